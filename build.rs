@@ -42,7 +42,7 @@ fn files(folder: &str) -> Result<String> {
     Ok(rows)
 }
 
-/// Builds `libupcr.a` in a target directory called `name`, and returns a copy without debug sections.
+/// Builds `libupcr.a` in a target directory called `name`, and returns a copy that is quick to link.
 fn build_runtime(name: &str, features: &str) -> Result<PathBuf> {
     let out_dir = out_dir()?;
     // OUT_DIR is <profile>/build/<package>/out, and differs between check, clippy and build. They
@@ -61,15 +61,40 @@ fn build_runtime(name: &str, features: &str) -> Result<PathBuf> {
     run(cargo.stdout(io::stderr()))?;
 
     let built = target_dir.join(target).join(profile).join("libupcr.a");
-    let stripped = out_dir.join(format!("libupcr-{name}-{features}.a"));
-    strip(&built, &stripped)?;
-    Ok(stripped)
+    let compacted = out_dir.join(format!("libupcr-{name}-{features}.a"));
+    compact(&built, &compacted)?;
+    Ok(compacted)
 }
 
-/// Rust's standard library carries debug information and bitcode, which would slow every link.
-fn strip(archive: &Path, stripped: &Path) -> Result<()> {
-    let flags = ["--strip-debug", "--remove-section=.llvmbc", "--remove-section=.llvmcmd"];
-    run(Command::new("objcopy").args(flags).arg(archive).arg(stripped))
+/// Joins the Rust in an archive into one object of a few sections. As rustc leaves it, with a section
+/// for each function and with debug information, it would take most of the time of every link.
+///
+/// The members from `upcr/c/` stay apart, since `--wrap` must see their calls into the rest.
+fn compact(archive: &Path, compacted: &Path) -> Result<()> {
+    let folder = tempfile::tempdir_in(out_dir()?)?;
+    let tool = |name| {
+        let mut command = Command::new(name);
+        command.current_dir(&folder);
+        command
+    };
+    run(tool("ar").arg("x").arg(archive))?;
+    let mut members = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    members.sort();
+    // `cc` calls the object of `name.c` `hash-name.o`.
+    let (own_c, rust): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| {
+        let stem = member.file_stem().unwrap_or_default().to_string_lossy();
+        stem.split_once('-').is_some_and(|(_, name)| Path::new(&format!("upcr/c/{name}.c")).exists())
+    });
+    run(tool("ld.bfd").args(["-r", "--strip-debug", "--force-group-allocation", "-o", "all.o"]).args(rust))?;
+    // Only the C ABI stays visible, so a program's calls cannot find Rust's copies of `sqrt` and the like.
+    let rust_names = ["-L_ZN*", "-L_R*", "-Lrust_*", "-L__rust*"];
+    let flags = ["--remove-section=.llvm*", "--localize-hidden", "--wildcard"];
+    run(tool("objcopy").args(flags).args(rust_names).arg("all.o"))?;
+    let flags = ["-r", "--gc-sections", "--gc-keep-exported", "all.o", "-o", "upcr.o", "-T"];
+    run(tool("ld.bfd").args(flags).arg(fs::canonicalize("upcr/joined-sections.ld")?))?;
+    run(tool("objcopy").args(["--strip-unneeded", "--wildcard", "-K_ZN*", "-K_R*", "upcr.o"]))?;
+    run(tool("ar").args(["crsD", "new.a", "upcr.o"]).args(own_c))?;
+    Ok(fs::rename(folder.path().join("new.a"), compacted)?)
 }
 
 fn run(command: &mut Command) -> Result<()> {

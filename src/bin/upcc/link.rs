@@ -130,9 +130,7 @@ fn runtime_inputs(request: &Request, record: &Record, folder: &Path) -> Result<V
     if request.sources().any(|source| source.language == Language::Other("c++".to_owned())) {
         inputs.push("-lstdc++".into());
     }
-    // A Rust library has its own weak copies of `sqrt`, `__muldc3` and the like. The program's calls
-    // must find the system's first.
-    inputs.extend(["-lm".into(), "-lgcc".into(), runtime]);
+    inputs.push(runtime);
     let libraries = mpi.map_or(&[][..], |mpi| mpi.link_flags).iter().chain(&["-lm", "-lpthread", "-ldl"]);
     inputs.extend(libraries.map(PathBuf::from));
     Ok(inputs)
