@@ -9,7 +9,7 @@ use upcc::record::Conduit;
 use upcc_translator::Severity;
 
 use crate::request::{Language, Source, Stage};
-use crate::{Build, Reported, dependencies, embedded, output};
+use crate::{Build, Reported, dependencies, embedded, output, tuning};
 
 /// The libraries that we supply (UPC 1.3 §7), and the macros by which programs ask for Berkeley's.
 const FEATURE_MACROS: &[&str] = &[
@@ -253,6 +253,9 @@ impl Unit<'_> {
         command.arg("-fcommon");
         if !request.switched("-Werror", "-Wno-error") {
             command.args(OLD_C);
+        }
+        if !backend.is_clang {
+            command.args(tuning::gcc_flags(request, &fs::read(c).unwrap_or_default()));
         }
         command.args(&request.common_flags).args(if backend.is_clang {
             WOKEN_IN_CLANG

@@ -12,6 +12,7 @@ mod request;
 mod run;
 mod scratch;
 mod tools;
+mod tuning;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
