@@ -95,6 +95,8 @@ pub struct Program<'a> {
     pub declared: Table<Declarator, Option<SymbolId>>,
     /// The record that a specifier names, by the position of its keyword.
     pub records: FxHashMap<u32, RecordId>,
+    /// The record whose tag an enumeration hides, by the position of each `enum` that names the latter.
+    pub hidden_by_enums: FxHashMap<u32, RecordId>,
     /// The operand that a `_Generic` or `__builtin_choose_expr` stands for.
     pub chosen: FxHashMap<ExprId, ExprId>,
     pub patches: FxHashMap<SymbolId, Vec<Patch>>,
@@ -122,6 +124,7 @@ impl<'a> Program<'a> {
             applied_to: tree.declarators.table(Types::UNKNOWN),
             declared: tree.declarators.table(None),
             records: FxHashMap::default(),
+            hidden_by_enums: FxHashMap::default(),
             chosen: FxHashMap::default(),
             patches: FxHashMap::default(),
             patched_values: FxHashSet::default(),

@@ -197,6 +197,7 @@ impl Lowerer<'_> {
                 return output.replace(specifier.span, &text);
             }
             SpecifierKind::Record(ref record) => self.record_head(record, output),
+            SpecifierKind::Enum(ref of) => self.enum_head(of, output),
             _ => {}
         }
         let outer =

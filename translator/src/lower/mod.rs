@@ -60,6 +60,8 @@ struct Lowerer<'a> {
     spelled_records: &'a RefCell<BTreeSet<RecordId>>,
     /// Records that this pass has gone by, with the tag it gave each and whether it asserted its layout.
     passed_records: Vec<(RecordId, bool, bool)>,
+    /// The records hidden by enumerations that kept their tags.
+    left_hidden: Vec<RecordId>,
     /// Assertions to put after the current declaration.
     assertions: String,
     /// Block-scope shared objects that start-up code must name, so that their proxies are at file scope.
@@ -113,6 +115,7 @@ impl<'a> Lowerer<'a> {
             annotation_edits,
             spelled_records,
             passed_records: Vec::new(),
+            left_hidden: Vec::new(),
             assertions: String::new(),
             hoisted: statics::hoisted_objects(program),
             saved_lengths: FxHashSet::default(),

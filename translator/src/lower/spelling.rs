@@ -1,6 +1,6 @@
 //! Types, sizes and offsets as generated C spells them.
 
-use upcc_syntax::{RecordSpecifier, Span};
+use upcc_syntax::{EnumSpecifier, RecordSpecifier, Span};
 
 use super::Lowerer;
 use crate::splice::Splice;
@@ -95,13 +95,18 @@ impl Lowerer<'_> {
         factors
     }
 
+    /// Whether generated code names `record`, or an outer one with the same tag.
+    fn is_tag_needed(&self, record: RecordId) -> bool {
+        std::iter::successors(Some(record), |&inner| self.program.types.records[inner].hides)
+            .any(|outer| self.spelled_records.borrow().contains(&outer))
+    }
+
     /// The tag that a record gets if its own will not do: it has none, or it hides one that is needed.
     fn new_tag(&self, record: RecordId) -> Option<String> {
-        let (records, spelled) = (&self.program.types.records, self.spelled_records.borrow());
+        let records = &self.program.types.records;
         let needs_one = match records[record].tag {
-            None => spelled.contains(&record),
-            Some(_) => std::iter::successors(records[record].hides, |&outer| records[outer].hides)
-                .any(|outer| spelled.contains(&outer)),
+            None => self.spelled_records.borrow().contains(&record),
+            Some(_) => records[record].hides.is_some_and(|outer| self.is_tag_needed(outer)),
         };
         needs_one.then(|| {
             format!(
@@ -133,10 +138,22 @@ impl Lowerer<'_> {
             .for_each(|tag| output.replace(specifier.tag.map_or(after_keyword, |tag| tag.1), &tag));
     }
 
+    /// Gives an enumeration a new tag if its own hides one that is needed.
+    pub(super) fn enum_head(&mut self, specifier: &EnumSpecifier, output: &mut Splice) {
+        let hidden = self.program.hidden_by_enums.get(&specifier.keyword.start);
+        let Some((&record, (tag, span))) = hidden.zip(specifier.tag) else { return };
+        if self.is_tag_needed(record) {
+            output.replace(span, &format!("__upc_{}_enum", self.tree.name(tag)));
+        } else {
+            self.left_hidden.push(record);
+        }
+    }
+
     pub(super) fn missed_a_record(&self) -> bool {
         let relied_on = self.program.relied_on.borrow();
-        self.passed_records.iter().any(|&(record, tagged, asserted)| {
-            (tagged, asserted) != (self.new_tag(record).is_some(), relied_on.contains(&record))
-        })
+        self.left_hidden.iter().any(|&record| self.is_tag_needed(record))
+            || self.passed_records.iter().any(|&(record, tagged, asserted)| {
+                (tagged, asserted) != (self.new_tag(record).is_some(), relied_on.contains(&record))
+            })
     }
 }

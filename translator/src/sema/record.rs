@@ -3,6 +3,7 @@
 use upcc_syntax::{Declaration, EnumSpecifier, Name, RecordSpecifier, Span, StmtId, StmtKind};
 
 use super::Checker;
+use super::scope::Tagged;
 use super::specifier::Attributes;
 use crate::diagnostic::Diagnostic;
 use crate::program::SymbolKind;
@@ -19,7 +20,9 @@ impl Checker<'_> {
                 |tag| if defines || stands_alone { tags.get_in_this_scope(tag) } else { tags.get(tag) },
             );
         let types = &self.program.types;
-        let known = known.filter(|&ty| types.record(ty).is_some() && !(defines && types.is_complete(ty)));
+        let known = known
+            .map(|known| known.ty)
+            .filter(|&ty| types.record(ty).is_some() && !(defines && types.is_complete(ty)));
         let ty = known.unwrap_or_else(|| self.new_record(specifier));
         let Some(record) = self.program.types.record(ty) else { return ty };
         self.program.records.insert(specifier.keyword.start, record);
@@ -35,14 +38,13 @@ impl Checker<'_> {
 
     fn new_record(&mut self, specifier: &RecordSpecifier) -> TypeId {
         let (tag, types) = (specifier.tag.map(|tag| tag.0), &mut self.program.types);
-        let hides = tag
-            .filter(|_| !self.scopes.at_file_scope())
-            .and_then(|tag| types.record(self.scopes.tags.get(tag)?));
+        let hides =
+            tag.filter(|_| !self.scopes.at_file_scope()).and_then(|tag| self.scopes.tags.get(tag)?.record);
         let span = specifier.tag.map_or(specifier.keyword, |tag| tag.1);
         let record = types.records.add(Record { is_union: specifier.is_union, tag, span, hides, body: None });
         let ty = types.plain(Kind::Record(record));
         if let Some(tag) = tag {
-            self.scopes.tags.bind(tag, ty);
+            self.scopes.tags.bind(tag, Tagged { ty, record: Some(record) });
         }
         ty
     }
@@ -161,7 +163,12 @@ impl Checker<'_> {
     pub(super) fn enumeration(&mut self, specifier: &EnumSpecifier, span: Span) -> TypeId {
         if specifier.enumerators.is_none() && specifier.underlying.is_empty() {
             let known = specifier.tag.and_then(|tag| self.scopes.tags.get(tag.0));
-            return known.unwrap_or_else(|| self.program.types.integer_type(Rank::Int, false));
+            let Some(Tagged { ty, record }) = known else {
+                return self.program.types.integer_type(Rank::Int, false);
+            };
+            let hidden = record.filter(|_| self.program.types.record(ty).is_none());
+            self.program.hidden_by_enums.extend(hidden.map(|record| (specifier.keyword.start, record)));
+            return ty;
         }
         let fixed =
             (!specifier.underlying.is_empty()).then(|| self.specifiers(&specifier.underlying, false).ty);
@@ -190,7 +197,15 @@ impl Checker<'_> {
         let ty = fixed.unwrap_or_else(|| self.smallest_holding(range, least));
         beyond_int.into_iter().for_each(|symbol| self.program.symbols[symbol].ty = ty);
         if let Some((tag, _)) = specifier.tag {
-            self.scopes.tags.bind(tag, ty);
+            // A record of this same scope is not hidden: that is an error for the C compiler to report.
+            let clashes = |known: Tagged| self.program.types.record(known.ty).is_some();
+            let tags = &mut self.scopes.tags;
+            let record = tags
+                .get(tag)
+                .filter(|_| !tags.get_in_this_scope(tag).is_some_and(clashes))
+                .and_then(|known| known.record);
+            tags.bind(tag, Tagged { ty, record });
+            self.program.hidden_by_enums.extend(record.map(|record| (specifier.keyword.start, record)));
         }
         ty
     }

@@ -5,7 +5,7 @@ use upcc_syntax::{Name, Span};
 
 use super::Checker;
 use crate::program::{Symbol, SymbolId, SymbolKind};
-use crate::types::TypeId;
+use crate::types::{RecordId, TypeId};
 
 /// One of C's name spaces. Each binding records the depth of the scope that made it.
 pub struct NameSpace<T> {
@@ -50,16 +50,24 @@ impl<T: Copy> NameSpace<T> {
     }
 }
 
+/// What a tag means.
+#[derive(Clone, Copy)]
+pub struct Tagged {
+    pub ty: TypeId,
+    /// The innermost record with this tag: the type itself, or one that an enumeration hides.
+    pub record: Option<RecordId>,
+}
+
 /// What a list of parameters declares.
 #[derive(Default)]
 pub struct Prototype {
     names: Vec<(Name, SymbolId)>,
-    tags: Vec<(Name, TypeId)>,
+    tags: Vec<(Name, Tagged)>,
 }
 
 pub struct Scopes {
     pub names: NameSpace<SymbolId>,
-    pub tags: NameSpace<TypeId>,
+    pub tags: NameSpace<Tagged>,
     /// Objects and functions with linkage, in scope or not.
     pub linked: FxHashMap<Name, SymbolId>,
     /// After a function's declarator, its own parameters: theirs is the last list to be finished.
@@ -106,7 +114,7 @@ impl Checker<'_> {
             self.program.symbols[symbol].function_depth = self.returns.len() as u32;
             self.bind(name, symbol);
         }
-        prototype.tags.into_iter().for_each(|(tag, ty)| self.scopes.tags.bind(tag, ty));
+        prototype.tags.into_iter().for_each(|(tag, tagged)| self.scopes.tags.bind(tag, tagged));
     }
 
     pub(super) fn bind(&mut self, name: Name, symbol: SymbolId) {
