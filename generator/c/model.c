@@ -12,8 +12,11 @@
 
 enum { MAX_TRIPS = 200000, STACK_BYTES = 1 << 18 };
 
-/* Sets of threads that touched one byte since the last barrier, indexed by whether they held the lock. */
-struct history { unsigned char readers[2], writers[2]; };
+/* Two accesses under the same guard do not race. */
+enum guard { UNGUARDED, LOCKED, ATOMIC, GUARDS };
+
+/* Sets of threads that touched one byte since the last barrier. */
+struct history { unsigned char readers[GUARDS], writers[GUARDS]; };
 
 typedef struct object {
   char *base;
@@ -50,22 +53,25 @@ static long within(long index, long count) {
   return index;
 }
 
-static void touch(array_t array, const void *address, long size, int writing) {
+static void touch(array_t array, const void *address, long size, int writing, enum guard guard) {
   long bytes = array->count * array->size, first = within((const char *)address - array->base, bytes);
   unsigned me = 1u << MYTHREAD;
   if (array->epoch != epoch) memset(array->histories, 0, bytes * sizeof(struct history));
   array->epoch = epoch;
   for (struct history *byte = array->histories + first; size-- > 0; byte++) {
-    for (int locked = 0; locked <= !ME.locked; locked++)
-      if ((byte->writers[locked] | (writing ? byte->readers[locked] : 0)) & ~me) conclude("race");
-    (writing ? byte->writers : byte->readers)[ME.locked] |= me;
+    for (enum guard other = 0; other < GUARDS; other++) {
+      if (other == guard && guard != UNGUARDED) continue;
+      if ((byte->writers[other] | (writing ? byte->readers[other] : 0)) & ~me) conclude("race");
+    }
+    (writing ? byte->writers : byte->readers)[guard] |= me;
   }
 }
 
-#define ACCESS(object, place, writing) \
-  (*({ __auto_type address = &(place); touch(object, address, sizeof *address, writing); address; }))
-#define READ(object, place) ACCESS(object, place, 0)
-#define WRITE(object, place) ACCESS(object, place, 1)
+#define ACCESS(object, place, writing, guard) \
+  (*({ __auto_type address = &(place); touch(object, address, sizeof *address, writing, guard); address; }))
+#define READ(object, place) ACCESS(object, place, 0, ME.locked ? LOCKED : UNGUARDED)
+#define WRITE(object, place) ACCESS(object, place, 1, ME.locked ? LOCKED : UNGUARDED)
+#define CONTEND(object, place) ACCESS(object, place, 1, ATOMIC)
 
 static long index_of(array_t array, const void *address) {
   return within((const char *)address - array->base, (array->count + 1) * array->size) / array->size;

@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <upc.h>
+#include <upc_atomic.h>
 
 typedef shared void *array_t;
 
@@ -9,6 +10,7 @@ static unsigned long digest;
 int scratch[SCRATCH_LENGTH];
 int zero;
 upc_lock_t *lock;
+upc_atomicdomain_t *int_domain, *unsigned_domain, *long_domain, *float_domain, *double_domain;
 
 /* The element's address if this thread owns it. It avoids the blocked arithmetic that is under test. */
 static void *own_element(array_t array, long block, long count, size_t size, long index) {
@@ -33,6 +35,13 @@ static void report(unsigned long seed, unsigned long mine) {
 
 /* An argument is the number of cases to skip. */
 int main(int argc, char **argv) {
+  upc_op_t numeric = UPC_GET | UPC_SET | UPC_CSWAP | UPC_ADD | UPC_SUB | UPC_INC | UPC_DEC | UPC_MULT | UPC_MIN | UPC_MAX;
+  upc_op_t all = numeric | UPC_AND | UPC_OR | UPC_XOR;
+  int_domain = upc_all_atomicdomain_alloc(UPC_INT, all, 0);
+  unsigned_domain = upc_all_atomicdomain_alloc(UPC_UINT, all, 0);
+  long_domain = upc_all_atomicdomain_alloc(UPC_LONG, all, 0);
+  float_domain = upc_all_atomicdomain_alloc(UPC_FLOAT, numeric, 0);
+  double_domain = upc_all_atomicdomain_alloc(UPC_DOUBLE, numeric, 0);
   lock = upc_all_lock_alloc();
   for (size_t next = argc > 1 ? atoi(argv[1]) : 0; next < sizeof cases / sizeof *cases; next++)
     run_case(cases[next].body, cases[next].seed);

@@ -139,6 +139,9 @@ impl Generator {
             Writes::Nothing => None,
             Writes::Everything => self.view(scope, |_| true),
             Writes::Additions { .. } => self.view(scope, is_target),
+            Writes::Atomics(_) => {
+                self.view(scope, |view| is_target(view) && !matches!(view.kind, ViewKind::Segment(_)))
+            }
             Writes::Slot(slot) => return Some(self.slot_element(scope, slot)),
             Writes::OwnSegment if self.chance(50) => return self.own_element(scope),
             Writes::OwnSegment => {

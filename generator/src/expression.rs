@@ -41,7 +41,12 @@ impl Generator {
     }
 
     pub fn private_element(&mut self, scope: &Scope) -> String {
-        let index = self.index(scope, Size::fixed(SCRATCH_LENGTH));
+        // Under -pthreads the array is thread-local. gcc folds a huge constant of the index into the
+        // address of such an array, in plain C too, and the linker then refuses it.
+        let is_modest =
+            |term: &Term| term.text.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() < 9);
+        let inductions = scope.inductions.iter().filter(|term| is_modest(term)).cloned().collect();
+        let index = self.index(&Scope { inductions, ..scope.clone() }, Size::fixed(SCRATCH_LENGTH));
         format!("scratch[{}]", checked("within(", &index.text, ", SCRATCH_LENGTH)"))
     }
 

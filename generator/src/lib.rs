@@ -8,6 +8,7 @@
 //! every access, and a case that it does not accept is dropped.
 
 mod access;
+mod atomic;
 mod counter;
 mod data;
 mod expression;

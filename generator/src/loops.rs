@@ -50,6 +50,7 @@ impl Generator {
         let owner = matches!(sharing, Sharing::Forall | Sharing::ByTest);
         let slot = match sharing {
             Sharing::Unshared | Sharing::Lockstep => None,
+            _ if matches!(scope.writes, Writes::Atomics(_)) => None,
             _ => self.slot(&scope, outer.views.len(), &position),
         };
         let (affinity, slot) = self.affinity(&scope, &header, &position, slot, owner);

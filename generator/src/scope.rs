@@ -5,6 +5,7 @@ use std::fmt;
 use fastrand::Rng;
 
 use crate::MAX_THREADS;
+use crate::atomic::Commuting;
 use crate::data::{Array, View};
 
 /// The number `fixed + per_thread * THREADS`.
@@ -125,6 +126,8 @@ pub enum Writes {
     Additions {
         lock_is_held: bool,
     },
+    /// Any thread may apply these atomic operations to the target.
+    Atomics(Commuting),
 }
 
 /// The ways in which control may leave the current loop body.

@@ -42,7 +42,7 @@ impl Generator {
         let (mut scope, counter) = (Scope { depth: outer.depth + 1, ..outer.clone() }, self.local_name("i"));
         let has_small_blocks =
             |view: &View| view.is_flat() && (1..8).contains(&self.arrays[view.array].block);
-        if scope.views.iter().any(has_small_blocks) {
+        if scope.target.is_none() && scope.views.iter().any(has_small_blocks) {
             scope.views.retain(has_small_blocks);
         }
         let trips = Size::per_thread(self.pick(&[60, 100, 200]) * self.scale);
@@ -127,6 +127,12 @@ impl Generator {
             let addition = vec![format!("{} += ({}) & 15;", self.write(&place), self.value(scope, false))];
             return if lock_is_held { addition } else { self.locked(addition) };
         }
+        if let Writes::Atomics(operations) = scope.writes {
+            return self.contended_atomic(scope, &place, operations);
+        }
+        if place.allows_atomics() && self.roll(8) == 0 {
+            return self.uncontended_atomic(scope, &place);
+        }
         let (target, value) = (self.write(&place), self.value(scope, is_real(place.c_type)));
         vec![match self.rng.u32(..16) {
             0..=3 => format!("{target} += {value};"),
@@ -179,7 +185,7 @@ impl Generator {
 
     /// Two elements of one type, the first writable and the second readable.
     fn copyable(&mut self, scope: &Scope) -> Option<(Place, Place)> {
-        if matches!(scope.writes, Writes::Additions { .. }) {
+        if matches!(scope.writes, Writes::Additions { .. } | Writes::Atomics(_)) {
             return None;
         }
         let to = self.writable_element(scope)?;

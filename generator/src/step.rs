@@ -1,7 +1,8 @@
 //! A case: a few arrays, and a few steps between barriers. Each step has one reason to be race-free.
 
+use crate::atomic::{COMMUTING, has_atomics};
 use crate::counter::Range;
-use crate::data::{View, ViewKind};
+use crate::data::{RECORD, View, ViewKind};
 use crate::loops::Sharing;
 use crate::scope::{Generator, Scope, Size, Term, Writes};
 use crate::statement::with_results;
@@ -49,6 +50,7 @@ impl Generator {
             self.rng.usize(..self.arrays.iter().take_while(|array| !array.extents.is_empty()).count());
         let target_view = scope.views[target].clone();
         let has_segments = self.arrays[target].block > 0 && self.arrays[target].segment_length() > 0;
+        let element = self.arrays[target].element;
         let (mut head, mut lines) = (String::new(), Vec::new());
         let mut sharing = Sharing::Unshared;
         scope.target = Some(target);
@@ -69,6 +71,10 @@ impl Generator {
             47..=52 => sharing = Sharing::ByHeader(Range::Dealt),
             53..=57 => sharing = Sharing::ByHeader(Range::Chunk),
             58..=63 => sharing = Sharing::ByTest,
+            64..=75 if has_atomics(element) || element == RECORD && self.chance(30) => {
+                scope.writes = Writes::Atomics(self.pick(&COMMUTING));
+                sharing = self.pick(&[Sharing::Unshared, Sharing::Unshared, Sharing::Forall]);
+            }
             _ => sharing = Sharing::Forall,
         }
         lines.extend(self.declare_views(&mut scope, &outer.views));
@@ -110,7 +116,12 @@ impl Generator {
     }
 
     fn work(&mut self, scope: &Scope, sharing: Sharing) -> Vec<String> {
-        if matches!(scope.writes, Writes::Everything) && self.chance(35) {
+        let long_sweeps = match scope.writes {
+            Writes::Everything => 35,
+            Writes::Atomics(_) => 60,
+            _ => 0,
+        };
+        if self.chance(long_sweeps) {
             return self.long_sweep(scope);
         }
         if sharing != Sharing::Unshared && scope.depth == 0 && self.chance(15) {

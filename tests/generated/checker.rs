@@ -10,7 +10,8 @@ use crate::support::{self, UPCC};
 use crate::{CASES_PER_PROGRAM, conduits, consult_model, launcher, output_of};
 
 const THREADS: u32 = 3;
-/// The model also counts strict accesses that meet, and ignores fences. A short run may hold a few of those.
+/// The model also counts strict accesses and atomics that do not commute when they meet, and ignores fences. A short run
+/// may hold a few of those.
 const MISSES_ALWAYS_ALLOWED: usize = 3;
 
 pub fn compare(first_program: u64, programs: u64) -> Result<()> {
