@@ -28,8 +28,8 @@ UPCR_INLINE void upc_all_permute(shared void *__dst, shared const void *__src, s
 #define UPCR_REDUCTION(name, kind, type, code)                                                           \
     UPCR_INLINE void name(shared void *__dst, shared const void *__src, upc_op_t __op, size_t __nelems,  \
                           size_t __blk_size, type (*__func)(type, type), upc_flag_t __flags) {           \
-        upcr_all_reduce(kind, code, upcr_long_double, upcr_ref(__dst), upcr_ref(__src), __op, __nelems,  \
-                        __blk_size, (void (*)(void))__func, __flags);                                    \
+        upcr_all_reduce(upcr_ref(__dst), upcr_ref(__src), __op, __nelems, __blk_size,                    \
+                        (void (*)(void))__func, __flags, kind, code, upcr_long_double);                  \
     }
 
 #define UPCR_REDUCTIONS(suffix, type, code)                                \

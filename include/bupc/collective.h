@@ -6,8 +6,8 @@
 #include <upcr/collective.h>
 
 #define UPCR_REDUCE_ALL(code, dst, src, op, nelems, blk_size, func, flags)                                \
-    upcr_all_reduce(upcr_reduce_to_all, code, upcr_long_double, upcr_ref(dst), upcr_ref(src), op, nelems, \
-                    blk_size, (void (*)(void))(func), flags)
+    upcr_all_reduce(upcr_ref(dst), upcr_ref(src), op, nelems, blk_size, (void (*)(void))(func), flags,    \
+                    upcr_reduce_to_all, code, upcr_long_double)
 
 #define bupc_all_reduce_allC(d, s, op, n, b, f, flags) UPCR_REDUCE_ALL(UPC_CHAR, d, s, op, n, b, f, flags)
 #define bupc_all_reduce_allUC(d, s, op, n, b, f, flags) UPCR_REDUCE_ALL(UPC_UCHAR, d, s, op, n, b, f, flags)

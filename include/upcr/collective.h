@@ -29,8 +29,9 @@ static __inline__ void upcr_long_double(const long double *__left, long double *
 
 typedef void (*upcr_long_double_t)(const long double *, long double *, upc_op_t, void (*)(void));
 
-/* The kind of reduction, the type, `upcr_long_double`, and then the arguments of §7.4.3.1. */
-void upcr_all_reduce(int, upc_type_t, upcr_long_double_t, upcr_ref_t, upcr_ref_t, upc_op_t, size_t, size_t,
-                     void (*)(void), upc_flag_t);
+/* The arguments of §7.4.3.1, and then the kind of reduction, the type and `upcr_long_double`. The pointers
+ * come first to travel in registers: one copied from the stack waits for all of the caller's stores. */
+void upcr_all_reduce(upcr_ref_t, upcr_ref_t, upc_op_t, size_t, size_t, void (*)(void), upc_flag_t, int, upc_type_t,
+                     upcr_long_double_t);
 
 #endif

@@ -61,9 +61,6 @@ fn operation(name: &str, op: u64, function: Function, long_double: LongDoubleAri
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn upcr_all_reduce(
-    kind: Kind,
-    element: c_int,
-    long_double: LongDoubleArithmetic,
     dst: Ref,
     src: Ref,
     op: u64,
@@ -71,6 +68,9 @@ unsafe extern "C" fn upcr_all_reduce(
     block: usize,
     function: Function,
     flags: c_int,
+    kind: Kind,
+    element: c_int,
+    long_double: LongDoubleArithmetic,
 ) {
     let element = Type::from_code(element).expect("the header names a type");
     let name = reduction_name(kind, element);

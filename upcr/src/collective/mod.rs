@@ -6,6 +6,7 @@
 //! Only `ALLSYNC` costs a barrier. `MYSYNC` makes a thread wait for just the threads that it exchanges
 //! data with, and on one node `NOSYNC` data movement waits for nobody.
 
+mod few;
 pub mod movement;
 pub mod operator;
 pub mod permute;
@@ -15,23 +16,25 @@ mod share;
 mod step;
 mod tree;
 pub mod values;
+#[cfg(target_arch = "x86_64")]
+mod vector_scan;
 
 pub use step::Board;
 
 use crate::sync_mode::{SyncMode, Wait};
-use crate::{Ref, Thread, barrier};
+use crate::{Ref, Segment, Thread, barrier};
 use std::fmt::Display;
 use step::{Route, Step};
 
 /// Up to this size, copying twice through a slot is faster than two threads waiting for each other.
 const STAGED_BYTES: usize = 2048;
-/// Up to this many threads, each sending its total to all who need it beats passing totals on in rounds.
-const FEW_THREADS: usize = 8;
 
 /// One thread's part in one call of a collective function.
 #[derive(Clone, Copy)]
 pub struct Call {
     thread: Thread,
+    segment: Segment,
+    board: &'static Board,
     function: &'static str,
     entry: Wait,
     exit: Wait,
@@ -47,11 +50,13 @@ impl Call {
         let thread = Thread::current();
         let SyncMode { entry, exit } = SyncMode::parse(thread, function, flags);
         barrier::forbid_split_phase(thread, function);
-        crate::failure::stranded::note_collective(thread);
+        let segment = thread.segment();
+        let control = segment.control();
+        crate::failure::stranded::note_collective(control);
         if entry == Wait::Everybody {
             barrier::all(thread, function);
         }
-        work(Call { thread, function, entry, exit });
+        work(Call { thread, segment, board: &control.collectives, function, entry, exit });
         if exit == Wait::Everybody {
             barrier::all(thread, function);
         }
@@ -78,25 +83,44 @@ impl Call {
     }
 
     fn step(self, size: usize) -> Step {
-        Step::begin(self.thread, self.route(size))
+        self.step_by(self.route(size))
+    }
+
+    #[inline]
+    fn step_by(self, route: Route) -> Step {
+        Step::on_board(self.me(), self.board, route)
     }
 
     /// The caller's own bytes at `place`'s offset.
     fn own(self, place: Ref) -> *mut u8 {
-        self.thread.segment().at(place.offset)
+        self.segment.at(place.offset)
     }
 
+    #[inline]
     fn require_object(&self, name: &str, place: Ref) {
         if place.is_null() {
-            self.misuse(format_args!("`{name}` is a null pointer"));
+            self.misplaced(name, None);
         }
     }
 
     /// Checks an argument that stands for one block on every thread.
+    #[inline]
     fn require_distributed(&self, name: &str, place: Ref) {
         self.require_object(name, place);
         if place.thread != 0 {
-            self.misuse(format_args!("`{name}` has affinity to thread {}, not to thread 0", place.thread));
+            self.misplaced(name, Some(place.thread));
+        }
+    }
+
+    /// Apart from the checks, so that they need not put their arguments in memory for the message.
+    #[cold]
+    #[inline(never)]
+    fn misplaced(&self, name: &str, affinity: Option<u32>) -> ! {
+        match affinity {
+            None => self.misuse(format_args!("`{name}` is a null pointer")),
+            Some(thread) => {
+                self.misuse(format_args!("`{name}` has affinity to thread {thread}, not to thread 0"))
+            }
         }
     }
 }

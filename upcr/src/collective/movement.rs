@@ -33,9 +33,8 @@ pub unsafe fn broadcast(call: Call, dst: Ref, src: Ref, size: usize) {
             tree.pass_down(&mut step, call.own(dst), size);
         } else {
             tree.pass_down(&mut step, call.own(src), size);
-            step.complete_messages();
             if dst.offset != src.offset {
-                ptr::copy(call.own(src), call.own(dst), size);
+                step.copy_meanwhile(call.own(dst), call.own(src), size);
             }
         }
     }

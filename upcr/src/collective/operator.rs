@@ -2,7 +2,10 @@
 //!
 //! No operation needs an identity, so a lone element comes out as it went in, as the specification has it.
 
+#[cfg(target_arch = "x86_64")]
+use super::vector_scan;
 use crate::designators::Op;
+use bytemuck::Pod;
 use num_traits::Num;
 use std::num::Wrapping;
 use std::ops::{BitAnd, BitOr, BitXor};
@@ -36,7 +39,7 @@ pub trait Operator<T: Copy> {
 }
 
 /// A call to C, which gains nothing from being reordered and may not allow it.
-struct InOrder<F>(F);
+pub(super) struct InOrder<F>(pub F);
 
 impl<T: Copy, F: Fn(T, T) -> T> Operator<T> for InOrder<F> {
     fn apply(&self, left: T, right: T) -> T {
@@ -44,12 +47,20 @@ impl<T: Copy, F: Fn(T, T) -> T> Operator<T> for InOrder<F> {
     }
 }
 
-struct Commutative<F>(F);
+/// A type that Rust computes on.
+trait Number: Pod + Num + PartialOrd {
+    /// Whether regrouping never changes a result. If it might, regrouped running totals could even fall.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only the vector scan asks"))]
+    const IS_EXACT: bool;
+}
+
+/// `WIDEST` is the size of the widest integers on which it takes AVX2 only an instruction or two.
+struct Commutative<F, const WIDEST: usize>(F);
 
 /// Independent partial totals. They fill vector registers and hide the latency of floating point.
 const LANES: usize = 16;
 
-impl<T: Copy, F: Fn(T, T) -> T> Operator<T> for Commutative<F> {
+impl<T: Number, F: Fn(T, T) -> T, const WIDEST: usize> Operator<T> for Commutative<F, WIDEST> {
     fn apply(&self, left: T, right: T) -> T {
         self.0(left, right)
     }
@@ -62,9 +73,21 @@ impl<T: Copy, F: Fn(T, T) -> T> Operator<T> for Commutative<F> {
         }
         self.fold_in_lanes(values)
     }
+
+    fn scan(&self, carry: Option<T>, values: &[T], totals: &mut [T]) {
+        #[cfg(target_arch = "x86_64")]
+        if const { T::IS_EXACT && size_of::<T>() <= WIDEST }
+            && size_of_val(values) >= vector_scan::SHORTEST
+            && is_x86_feature_detected!("avx2")
+        {
+            // SAFETY: the processor has AVX2.
+            return unsafe { vector_scan::scan(&self.0, carry, values, totals) };
+        }
+        InOrder(&self.0).scan(carry, values, totals);
+    }
 }
 
-impl<F> Commutative<F> {
+impl<F, const WIDEST: usize> Commutative<F, WIDEST> {
     /// The lanes are the same at any vector width, and so is a floating-point total.
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
@@ -111,35 +134,39 @@ pub trait Element: Copy + 'static {
     unsafe fn with_operator(operation: Operation, work: impl FnOnce(&dyn Operator<Self>)) -> Option<()>;
 }
 
-fn arithmetic<T: Num + PartialOrd + Copy + 'static>(op: Op) -> Option<&'static dyn Operator<T>> {
+fn arithmetic<T: Number>(op: Op) -> Option<&'static dyn Operator<T>> {
     fn truth<T: Num>(holds: bool) -> T {
         if holds { T::one() } else { T::zero() }
     }
     Some(match op {
-        Op::Add => &Commutative(|a: T, b: T| a + b),
-        Op::Mult => &Commutative(|a: T, b: T| a * b),
-        Op::Logand => &Commutative(|a: T, b: T| truth(!a.is_zero() & !b.is_zero())),
-        Op::Logor => &Commutative(|a: T, b: T| truth(!a.is_zero() | !b.is_zero())),
-        Op::Min => &Commutative(|a: T, b: T| if a < b { a } else { b }),
-        Op::Max => &Commutative(|a: T, b: T| if a > b { a } else { b }),
+        Op::Add => &Commutative::<_, 8>(|a: T, b: T| a + b),
+        Op::Mult => &Commutative::<_, 4>(|a: T, b: T| a * b),
+        Op::Logand => &Commutative::<_, 8>(|a: T, b: T| truth(!a.is_zero() & !b.is_zero())),
+        Op::Logor => &Commutative::<_, 8>(|a: T, b: T| truth(!a.is_zero() | !b.is_zero())),
+        Op::Min => &Commutative::<_, 4>(|a: T, b: T| if a < b { a } else { b }),
+        Op::Max => &Commutative::<_, 4>(|a: T, b: T| if a > b { a } else { b }),
         _ => return None,
     })
 }
 
 fn arithmetic_or_bitwise<T>(op: Op) -> Option<&'static dyn Operator<T>>
 where
-    T: Num + PartialOrd + Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + 'static,
+    T: Number + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>,
 {
     match op {
-        Op::And => Some(&Commutative(|a: T, b: T| a & b)),
-        Op::Or => Some(&Commutative(|a: T, b: T| a | b)),
-        Op::Xor => Some(&Commutative(|a: T, b: T| a ^ b)),
+        Op::And => Some(&Commutative::<_, 8>(|a: T, b: T| a & b)),
+        Op::Or => Some(&Commutative::<_, 8>(|a: T, b: T| a | b)),
+        Op::Xor => Some(&Commutative::<_, 8>(|a: T, b: T| a ^ b)),
         _ => arithmetic(op),
     }
 }
 
 macro_rules! elements {
-    ($built_in:ident: $($element:ty),*) => {$(
+    ($built_in:ident, exact = $is_exact:literal: $($element:ty),*) => {$(
+        impl Number for $element {
+            const IS_EXACT: bool = $is_exact;
+        }
+
         impl Element for $element {
             #[inline]
             unsafe fn with_operator(operation: Operation, work: impl FnOnce(&dyn Operator<Self>)) -> Option<()> {
@@ -156,9 +183,9 @@ macro_rules! elements {
     )*};
 }
 
-elements!(arithmetic_or_bitwise: Wrapping<i8>, Wrapping<i16>, Wrapping<i32>, Wrapping<i64>);
-elements!(arithmetic_or_bitwise: Wrapping<u8>, Wrapping<u16>, Wrapping<u32>, Wrapping<u64>);
-elements!(arithmetic: f32, f64);
+elements!(arithmetic_or_bitwise, exact = true: Wrapping<i8>, Wrapping<i16>, Wrapping<i32>, Wrapping<i64>);
+elements!(arithmetic_or_bitwise, exact = true: Wrapping<u8>, Wrapping<u16>, Wrapping<u32>, Wrapping<u64>);
+elements!(arithmetic, exact = false: f32, f64);
 
 /// C's `long double`, on which only C can compute.
 #[repr(C, align(16))]
@@ -185,17 +212,43 @@ impl Element for LongDouble {
 mod tests {
     use super::*;
 
-    #[test]
-    fn folding_in_lanes_equals_folding_in_order() {
-        let values: Vec<_> =
-            (1..100u64).map(|i| Wrapping(i.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1)).collect();
+    /// Each operation, on every length and with and without a carry, against `apply` alone.
+    fn check<T>(element: fn(u64) -> T)
+    where
+        T: Number + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + std::fmt::Debug,
+    {
+        let noise = |i: u64| (i + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
         for op in [Op::Add, Op::Mult, Op::And, Op::Or, Op::Xor, Op::Logand, Op::Logor, Op::Min, Op::Max] {
+            // These keep the running total changing, where noise would soon settle it.
+            let value = |i: u64| match op {
+                Op::And => !(1 << (i / 23)),
+                Op::Or => 1 << (i / 23),
+                Op::Logand => u64::from(i != 150) * 6,
+                Op::Logor => u64::from(i == 150) * 6,
+                Op::Min => 250 - i + noise(i) % 5,
+                Op::Max => i + noise(i) % 5,
+                _ => noise(i) | 1,
+            };
+            let values: Vec<T> = (0..200).map(value).map(element).collect();
             let operator = arithmetic_or_bitwise(op).unwrap();
-            let mut totals = values.clone();
-            operator.scan(None, &values, &mut totals);
-            for count in 1..=values.len() {
-                assert_eq!(operator.fold(&values[..count]), totals[count - 1], "{op} of {count}");
+            let mut expected = values.clone();
+            InOrder(|a, b| operator.apply(a, b)).scan(None, &values, &mut expected);
+            for end in 2..=values.len() {
+                assert_eq!(operator.fold(&values[..end]), expected[end - 1], "{op} of {end}");
+                for (start, carry) in [(0, None), (1, Some(values[0]))] {
+                    let mut totals = vec![T::zero(); end - start];
+                    operator.scan(carry, &values[start..end], &mut totals);
+                    assert_eq!(totals, expected[start..end], "{op} from {start} to {end}");
+                }
             }
         }
+    }
+
+    #[test]
+    fn folds_and_scans_in_lanes_equal_those_in_order() {
+        check(|bits| Wrapping(bits as i8));
+        check(|bits| Wrapping(bits as u16));
+        check(|bits| Wrapping(bits as i32));
+        check(Wrapping);
     }
 }

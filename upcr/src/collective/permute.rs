@@ -13,18 +13,45 @@ use crate::message::{self, Delivery, Handler, Urgency};
 use crate::{Ref, Segment, Thread, barrier, job, transfer, wait};
 use crossbeam_utils::CachePadded;
 use std::collections::BTreeMap;
+use std::slice;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
-use std::{ptr, slice};
 
 /// A barrier once in this many calls keeps a fast sender from overwriting an unread announcement.
 const RING: u32 = 256;
 /// Up to this size, keeping a copy of a block costs less than a second message.
 const ENCLOSED_BYTES: usize = 48 << 10;
 
-/// The blocks that came with announcements, by call. Only a process that is one thread gets any.
-static ENCLOSURES: Mutex<BTreeMap<u32, Vec<u8>>> = Mutex::new(BTreeMap::new());
+/// Only a process that is one thread gets any.
+static ENCLOSURES: Mutex<Enclosures> = Mutex::new(Enclosures { early: BTreeMap::new(), expected: None });
+
+/// Where the blocks that come with announcements go.
+struct Enclosures {
+    /// Those of calls that the thread has yet to reach, by call.
+    early: BTreeMap<u32, Vec<u8>>,
+    /// The last call that it has reached, with its destination and size.
+    expected: Option<(u32, Ref, usize)>,
+}
+
+impl Enclosures {
+    /// # Safety
+    /// The thread's `dst` may be written, for `size` bytes, until call `number` has been announced to it.
+    unsafe fn expect(&mut self, number: u32, dst: Ref, size: usize) {
+        self.expected = Some((number, dst, size));
+        if let Some(block) = self.early.remove(&number) {
+            self.receive(number, &block);
+        }
+    }
+
+    fn receive(&mut self, number: u32, block: &[u8]) {
+        match self.expected.take_if(|expected| expected.0 == number) {
+            // SAFETY: the promise of `expect`.
+            Some((_, dst, size)) => unsafe { transfer::put(dst, block.as_ptr(), block.len().min(size)) },
+            None => _ = self.early.insert(number, block.to_vec()),
+        }
+    }
+}
 
 #[repr(C)]
 pub struct Senders {
@@ -75,14 +102,16 @@ pub unsafe fn permute(call: Call, dst: Ref, src: Ref, perm: Ref, size: usize) {
             message::send::<Announce>(to, number, if is_enclosed(to) { block } else { &[] }, Urgency::Signal);
         }
         step.offer(block.as_ptr(), size);
+        if size <= ENCLOSED_BYTES && job().topology.nodes() > 1 {
+            ENCLOSURES.lock().unwrap().expect(number, dst.on(call.me()), size);
+        }
+        let from = await_sender(call, &step, number, size);
+        // A long block that left sooner could hold up, on a shared connection, this thread's call for its own.
         if !is_enclosed(to) {
             step.give(to, 0, size);
         }
-        let from = await_sender(call, &step, number, size);
         if !is_enclosed(from) {
             step.take(call.own(dst), src.on(from), 0, size);
-        } else if let Some(block) = ENCLOSURES.lock().unwrap().remove(&number) {
-            ptr::copy(block.as_ptr(), call.own(dst), block.len().min(size));
         }
         history(call).receiver.store(to + 1, Relaxed);
         history(call).sender.store(from + 1, Relaxed);
@@ -91,7 +120,7 @@ pub unsafe fn permute(call: Call, dst: Ref, src: Ref, perm: Ref, size: usize) {
 }
 
 fn history(call: Call) -> &'static History {
-    &call.thread.control().collectives.senders.own
+    &call.board.senders.own
 }
 
 /// Returns the call's number.
@@ -114,9 +143,9 @@ fn await_sender(call: Call, step: &Step, number: u32, size: usize) -> u32 {
     let last = marking_partner(call, &history(call).sender, size);
     if let Some(last) = last.filter(|&last| step.is_marked(last, size)) {
         // Recording it shows up any second sender.
-        Announce::handle(Delivery { home: call.thread.segment(), from: last.thread() }, number, &[]);
+        Announce::handle(Delivery { home: call.segment, from: last.thread() }, number, &[]);
     }
-    let entry = call.thread.control().collectives.senders.entry(number);
+    let entry = call.board.senders.entry(number);
     // ORDERING: Acquire pairs with the Release in `Announce::handle`, after which the enclosure is there.
     wait::until(|| entry.load(Acquire) >> 32 == number.into());
     entry.load(Relaxed) as u32
@@ -130,7 +159,7 @@ impl Handler for Announce {
 
     fn handle(delivery: Delivery, number: u32, block: &[u8]) {
         if !block.is_empty() {
-            ENCLOSURES.lock().unwrap().insert(number, block.to_vec());
+            ENCLOSURES.lock().unwrap().receive(number, block);
         }
         let entry = delivery.home.control().collectives.senders.entry(number);
         let earlier = entry.swap(u64::from(number) << 32 | u64::from(delivery.from), Release);

@@ -1,14 +1,14 @@
 //! Reductions and prefix reductions (UPC 1.3 §7.4.3). Each thread reads only its own elements.
 
+use super::few::{self, FEW_THREADS};
 use super::operator::{Element, LongDouble, Operation, Operator};
 use super::scan::Scan;
 use super::share::Distribution;
-use super::step::{Route, Step};
-use super::{Call, FEW_THREADS, tree};
+use super::{Call, tree};
 use crate::designators::{Op, Type};
-use crate::{Ref, Thread, barrier, job, transfer};
+use crate::{Ref, barrier, job, transfer};
 use std::num::Wrapping;
-use std::slice;
+use std::{fmt, slice};
 
 /// Who receives what. The values are those of `<upcr/collective.h>`.
 #[repr(C)]
@@ -55,10 +55,8 @@ impl Reduction {
     }
 
     unsafe fn run_as<T: Element>(&self, call: &Call) {
-        let array = self.checked_distribution(call, align_of::<T>());
         // SAFETY: the promise of `run`.
-        let known =
-            unsafe { T::with_operator(self.operation, |operator| self.compute(call, array, operator)) };
+        let known = unsafe { T::with_operator(self.operation, |operator| self.compute(call, operator)) };
         match (known, self.operation.op) {
             (Some(()), _) => {}
             (None, op @ (Op::Func | Op::NoncommFunc)) => call.misuse(format_args!("{op} needs a function")),
@@ -82,17 +80,16 @@ impl Reduction {
 
     #[inline(always)]
     fn distribution(&self, call: &Call, name: &str, first: Ref) -> Distribution {
-        Distribution::new(job().threads, first.thread, first.phase, self.block, self.elements).unwrap_or_else(
-            || {
-                call.misuse(format_args!(
-                    "`{name}` has phase {}, but the block size is {}",
-                    first.phase, self.block
-                ))
-            },
-        )
+        let (phase, block) = (first.phase, self.block);
+        Distribution::new(job().threads, first.thread, phase, block, self.elements).unwrap_or_else(|| {
+            call.misuse(fmt::from_fn(move |f| {
+                write!(f, "`{name}` has phase {phase}, but the block size is {block}")
+            }))
+        })
     }
 
     /// UPC 1.3 has a prefix reduction's arrays agree in affinity and phase. Older programs' need not.
+    #[inline]
     fn is_shifted(&self) -> bool {
         let Reduction { dst, src, .. } = self;
         self.kind == Kind::Prefix && (dst.thread != src.thread || (self.block > 1 && dst.phase != src.phase))
@@ -121,59 +118,100 @@ impl Reduction {
         barrier::all(call.thread, call.function);
     }
 
-    unsafe fn compute<T: Copy>(&self, call: &Call, array: Distribution, operator: &dyn Operator<T>) {
-        let (thread, rank) = (call.thread, array.rank_of(call.me()));
-        let count = array.span(rank, 0..array.rows(rank)).end;
-        let own = |place| call.own(place).cast::<T>().wrapping_offset(array.displacement(rank));
-        // SAFETY: these are the thread's own elements, which are aligned and which nobody is writing.
-        let values = unsafe { slice::from_raw_parts(own(self.src), count) };
-        let scan = Scan { thread, array, rank, operator };
-        let total = if self.is_shifted() {
-            // SAFETY: the promise of `run`.
-            return unsafe { self.shifted_prefixes(call, scan, values) };
-        } else if self.kind == Kind::Prefix {
-            // The specification forbids overlap, but programs do scan in place.
-            let overlaps = self.src.offset.abs_diff(self.dst.offset) < size_of_val(values) as u64;
-            let copy = overlaps.then(|| values.to_vec());
-            // SAFETY: `dst` is laid out as `src` is, and what the scan reads lies elsewhere.
-            let totals = unsafe { slice::from_raw_parts_mut(own(self.dst), count) };
-            return scan.prefixes(copy.as_deref().unwrap_or(values), totals);
-        } else if self.operation.op == Op::NoncommFunc {
-            scan.total(values)
-        } else {
-            let partial = (count > 0).then(|| operator.fold(values));
-            let merge = |a: Option<T>, b: Option<T>| a.zip(b).map(|(a, b)| operator.apply(a, b)).or(a).or(b);
-            match self.kind {
-                Kind::ToOne => tree::merge(thread, self.dst.thread, partial, merge),
-                _ => merge_everywhere(thread, partial, merge),
+    /// Short reductions are bound by instructions, so those among few threads keep all in registers here.
+    #[inline(never)]
+    unsafe fn compute<T: Copy>(&self, call: &Call, operator: &dyn Operator<T>) {
+        let array = self.checked_distribution(call, align_of::<T>());
+        let (threads, rank) = (job().threads as usize, array.rank_of(call.me()));
+        let owners = array.blocks().min(threads);
+        let keeps_order = self.kind == Kind::Prefix || self.operation.op == Op::NoncommFunc;
+        let involved = if self.kind == Kind::ToAll { threads } else { owners };
+        // SAFETY: the promise of `run`. Each case names the same pairs of ranks from both ends.
+        unsafe {
+            if involved > FEW_THREADS || (keeps_order && array.blocks() > threads) || self.is_shifted() {
+                return self.compute_in_rounds(call, operator);
             }
-        };
+            let values = self.own_values(call, &array);
+            let root = array.rank_of(self.dst.thread);
+            let (takers, givers) = match self.kind {
+                Kind::ToOne => (root..root + 1, if rank == root { owners } else { 0 }),
+                Kind::ToAll => (0..threads, owners),
+                Kind::Prefix => (rank + 1..owners, if rank < owners { rank } else { 0 }),
+            };
+            let own = (!values.is_empty() && !takers.is_empty()).then(|| operator.fold(values));
+            let merged = few::merge(call, &array, own, takers, givers, operator);
+            if self.kind != Kind::Prefix {
+                self.store_total(call, merged);
+            } else if !values.is_empty() {
+                self.store_prefixes(call, &array, values, |values, totals| {
+                    operator.scan(merged, values, totals)
+                });
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn compute_in_rounds<T: Copy>(&self, call: &Call, operator: &dyn Operator<T>) {
+        let (thread, array) = (call.thread, self.distribution(call, "src", self.src));
+        let scan = Scan { thread, array, rank: array.rank_of(call.me()), operator };
+        // SAFETY: the promise of `run`.
+        unsafe {
+            let values = self.own_values(call, &array);
+            if self.is_shifted() {
+                self.shifted_prefixes(call, scan, values);
+            } else if self.kind == Kind::Prefix {
+                self.store_prefixes(call, &array, values, |values, totals| scan.prefixes(values, totals));
+            } else if self.operation.op == Op::NoncommFunc {
+                self.store_total(call, scan.total(values));
+            } else {
+                let partial = (!values.is_empty()).then(|| operator.fold(values));
+                let merge =
+                    |a: Option<T>, b: Option<T>| a.zip(b).map(|(a, b)| operator.apply(a, b)).or(a).or(b);
+                let mut total = [tree::merge(thread, self.dst.thread, partial, merge)];
+                if self.kind == Kind::ToAll {
+                    tree::spread(thread, self.dst.thread, &mut total);
+                }
+                self.store_total(call, total[0]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store_total<T>(&self, call: &Call, total: Option<T>) {
         if self.kind == Kind::ToAll || self.dst.thread == call.me() {
             // SAFETY: `dst` holds an aligned `T` on this thread.
             unsafe { call.own(self.dst).cast::<T>().write(total.expect("some thread has an element")) }
         }
     }
+
+    /// Has `scan` fill this thread's elements of `dst` from its `values`.
+    #[inline(always)]
+    unsafe fn store_prefixes<T: Copy>(
+        &self,
+        call: &Call,
+        array: &Distribution,
+        values: &[T],
+        scan: impl FnOnce(&[T], &mut [T]),
+    ) {
+        // The specification forbids overlap, but programs do scan in place.
+        let overlaps = self.src.offset.abs_diff(self.dst.offset) < size_of_val(values) as u64;
+        let copy = overlaps.then(|| values.to_vec());
+        // SAFETY: `dst` is laid out as `src` is, and what the scan reads lies elsewhere.
+        let totals = unsafe { slice::from_raw_parts_mut(own_first(call, array, self.dst), values.len()) };
+        scan(copy.as_deref().unwrap_or(values), totals);
+    }
+
+    #[inline(always)]
+    unsafe fn own_values<'a, T>(&self, call: &Call, array: &Distribution) -> &'a [T] {
+        let rank = array.rank_of(call.me());
+        let count = array.span(rank, 0..array.rows(rank)).end;
+        // SAFETY: these are the thread's own elements, which are aligned and which nobody is writing.
+        unsafe { slice::from_raw_parts(own_first(call, array, self.src), count) }
+    }
 }
 
-/// Gives every thread the same merger of all threads' values.
-fn merge_everywhere<T: Copy>(thread: Thread, value: T, merge: impl Fn(T, T) -> T) -> T {
-    let threads = job().threads;
-    if threads as usize > FEW_THREADS {
-        let mut total = [tree::merge(thread, 0, value, merge)];
-        tree::spread(thread, 0, &mut total);
-        return total[0];
-    }
-    let mut values = [value; FEW_THREADS];
-    let mut step = Step::begin(thread, Route::Staged);
-    // SAFETY: every thread gives a `T` to every other, and both variables outlive the step.
-    unsafe {
-        step.offer((&raw const value).cast(), size_of::<T>());
-        (0..threads).for_each(|to| step.give(to, 0, size_of::<T>()));
-        let places = values.as_mut_ptr();
-        (0..threads).for_each(|from| {
-            step.take(places.add(from as usize).cast(), Ref::new(from, 0), 0, size_of::<T>())
-        });
-    }
-    step.finish();
-    values[1..threads as usize].iter().fold(values[0], |total, &value| merge(total, value))
+/// The first of the caller's elements in an array that starts at `first`.
+#[inline(always)]
+fn own_first<T>(call: &Call, array: &Distribution, first: Ref) -> *mut T {
+    call.own(first).cast::<T>().wrapping_offset(array.displacement(array.rank_of(call.me())))
 }

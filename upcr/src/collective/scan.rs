@@ -8,7 +8,7 @@
 use super::operator::Operator;
 use super::share::Distribution;
 use super::step::{Route, Step};
-use super::{FEW_THREADS, tree};
+use super::tree;
 use crate::{Ref, Thread, job};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -26,9 +26,6 @@ pub struct Scan<'a, T> {
 impl<T: Copy> Scan<'_, T> {
     /// Turns this thread's elements into their running totals.
     pub fn prefixes(&self, values: &[T], totals: &mut [T]) {
-        if self.array.blocks() <= FEW_THREADS.min(job().threads as usize) {
-            return self.prefixes_of_few_blocks(values, totals);
-        }
         self.for_each_batch(values, |rows, carries| {
             let first_carried = rows.end - carries.len();
             if self.array.is_cyclic() {
@@ -41,35 +38,6 @@ impl<T: Copy> Scan<'_, T> {
                 self.operator.scan(carry, &values[block.clone()], &mut totals[block]);
             }
         });
-    }
-
-    /// Each thread has at most one block, and sends its total straight to those after it.
-    fn prefixes_of_few_blocks(&self, values: &[T], totals: &mut [T]) {
-        let mut step = Step::begin(self.thread, Route::Staged);
-        let Some(&filler) = values.first() else { return step.finish() };
-        let later = self.rank + 1..self.array.blocks();
-        let own = if later.is_empty() { filler } else { self.operator.fold(values) };
-        let mut earlier = [filler; FEW_THREADS];
-        // SAFETY: each rank with a block gives a `T` to every later one, and both variables outlive the step.
-        unsafe {
-            if !later.is_empty() {
-                step.offer((&raw const own).cast(), size_of::<T>());
-            }
-            later.for_each(|rank| step.give(self.array.thread_of(rank), 0, size_of::<T>()));
-            let places = earlier.as_mut_ptr();
-            for rank in 0..self.rank {
-                step.take(
-                    places.add(rank).cast(),
-                    Ref::new(self.array.thread_of(rank), 0),
-                    0,
-                    size_of::<T>(),
-                );
-            }
-        }
-        step.finish();
-        let carry =
-            earlier[..self.rank].iter().copied().reduce(|left, right| self.operator.apply(left, right));
-        self.operator.scan(carry, values, totals);
     }
 
     /// The total of all threads' elements, on every thread.

@@ -12,6 +12,7 @@ pub struct Distribution {
     phase: usize,
     block: usize,
     elements: usize,
+    blocks: usize,
     /// Whole rows, and the blocks after them.
     full_rows: usize,
     further_blocks: usize,
@@ -28,13 +29,19 @@ impl Distribution {
         };
         let (threads, first_thread) = (threads as usize, first_thread as usize);
         let blocks = (phase + elements).div_ceil(block);
-        let (full_rows, further_blocks) = (blocks / threads, blocks % threads);
+        let (full_rows, further_blocks) = match blocks.checked_sub(threads) {
+            // The usual single row is worth a branch to spare it a second division.
+            None => (0, blocks),
+            Some(0) => (1, 0),
+            Some(_) => (blocks / threads, blocks % threads),
+        };
         (phase < block).then_some(Self {
             threads,
             first_thread,
             phase,
             block,
             elements,
+            blocks,
             full_rows,
             further_blocks,
         })
@@ -45,7 +52,7 @@ impl Distribution {
     }
 
     pub fn blocks(&self) -> usize {
-        self.full_rows * self.threads + self.further_blocks
+        self.blocks
     }
 
     pub fn rank_of(&self, thread: u32) -> usize {
@@ -54,7 +61,8 @@ impl Distribution {
     }
 
     pub fn thread_of(&self, rank: usize) -> u32 {
-        ((self.first_thread + rank) % self.threads) as u32
+        let thread = self.first_thread + rank;
+        (if thread < self.threads { thread } else { thread - self.threads }) as u32
     }
 
     /// The number of rows in which `rank` has a block.
@@ -78,7 +86,7 @@ impl Distribution {
         let (block, phase) = ((self.phase + index) / self.block, (self.phase + index) % self.block);
         let rounds = (self.first_thread + block) / self.threads;
         (
-            self.thread_of(block),
+            self.thread_of(block % self.threads),
             (rounds * self.block + phase) as isize - self.phase as isize,
             self.block - phase,
         )

@@ -18,18 +18,21 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 /// The most that a thread can offer in a staged step.
 pub const SLOT_BYTES: usize = 4096;
-/// How many steps a thread may run ahead of its slowest neighbour.
+/// A thread may run almost this many steps ahead of its slowest neighbour.
 const SLOTS: u64 = 64;
 /// Senders learn of free slots this many at a time.
 const MILESTONE: u64 = SLOTS / 4;
 /// A sender takes a slot's lines back from its readers this many steps early, so that storing does not stall.
-const CLAIM_AHEAD: u64 = 4;
+const CLAIM_AHEAD: u64 = 8;
 /// A receiver that lags behind fetches a slot this many steps early.
-const READ_AHEAD: u64 = 4;
-/// What fits in eight cache lines beside a stamp.
+const READ_AHEAD: u64 = 8;
+/// What fits beside a stamp in its own cache line, and in eight.
+const BESIDE_STAMP: usize = 56;
 const SHORT_BYTES: usize = 504;
 /// How many messages a thread has under way before `limit_messages` waits for them.
 const MESSAGE_WINDOW: usize = 64;
+/// Copying this much takes longer than a poll, and less time than a message.
+const COPIED_BETWEEN_POLLS: usize = 64 << 10;
 
 /// What a thread shows its neighbours.
 #[repr(C)]
@@ -66,11 +69,22 @@ const MARKED: u64 = 2;
 const STAMP_UNIT: u64 = 4;
 
 impl Slot {
+    #[inline(never)]
+    fn await_stamp(&self, step: u64, start: usize, size: usize) -> u64 {
+        let mut stamp = 0;
+        wait::until(|| {
+            self.prefetch(start, size);
+            stamp = self.stamp.load(Acquire);
+            stamp / STAMP_UNIT == step
+        });
+        stamp
+    }
+
     /// Starts to fetch the stamp together with `size` bytes from `start` on, if the slot could hold them.
     #[inline]
     fn prefetch(&self, start: usize, size: usize) {
         hint::will_read(ptr::from_ref(self).cast(), 1);
-        if start + size <= SHORT_BYTES {
+        if (BESIDE_STAMP + 1..=SHORT_BYTES).contains(&(start + size)) {
             hint::will_read(self.bytes.0.get().cast::<u8>().wrapping_add(start), size);
         }
     }
@@ -130,11 +144,16 @@ pub struct Step {
 impl Step {
     #[inline]
     pub fn begin(thread: Thread, route: Route) -> Step {
-        let board = &thread.control().collectives;
+        Step::on_board(thread.number(), &thread.control().collectives, route)
+    }
+
+    /// As `begin`, for a thread that has its board at hand.
+    #[inline]
+    pub fn on_board(me: u32, board: &'static Board, route: Route) -> Step {
         let number = board.own.steps.load(Relaxed) + 1;
         board.own.steps.store(number, Relaxed);
         let (messages, visitors) = (Vec::new(), Vec::new());
-        Step { me: thread.number(), board, number, route, offered: ptr::null(), mark: 0, messages, visitors }
+        Step { me, board, number, route, offered: ptr::null(), mark: 0, messages, visitors }
     }
 
     #[inline]
@@ -145,7 +164,7 @@ impl Step {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub unsafe fn offer(&mut self, bytes: *const u8, size: usize) {
         self.offered = bytes;
         self.open();
@@ -157,8 +176,8 @@ impl Step {
             unsafe { ptr::copy_nonoverlapping(bytes, self.board.staging(stamp), size) };
             // ORDERING: Release pairs with the Acquire in `await_stamp`, which then sees the bytes.
             self.board.slot(self.number).stamp.store(stamp, Release);
-            if self.number + CLAIM_AHEAD <= self.board.own.finished_by_all.load(Relaxed) + SLOTS {
-                hint::will_write(ptr::from_ref(self.board.slot(self.number + CLAIM_AHEAD)).cast(), 1);
+            hint::will_write(ptr::from_ref(self.board.slot(self.number + CLAIM_AHEAD)).cast(), 1);
+            if size > BESIDE_STAMP {
                 hint::will_write(self.board.staging(stamp + STAMP_UNIT * CLAIM_AHEAD), size);
             }
         }
@@ -175,7 +194,7 @@ impl Step {
     }
 
     /// Lets thread `to` have `size` of the offered bytes, from `start` on.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn give(&mut self, to: u32, start: usize, size: usize) {
         match self.neighbour(to) {
             _ if to == self.me => {}
@@ -188,7 +207,7 @@ impl Step {
     }
 
     /// Copies part of what `offer.thread` offers. Only a direct step needs `offer.offset`, where that is.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn take(&mut self, to: *mut u8, offer: Ref, start: usize, size: usize) {
         let source = match self.neighbour(offer.thread) {
             _ if offer.thread == self.me => self.offered,
@@ -232,9 +251,25 @@ impl Step {
     }
 
     /// Waits for the messages so far. Copies from neighbours are complete when `take` returns.
-    #[inline]
+    #[inline(always)]
     pub fn complete_messages(&mut self) {
-        self.messages.drain(..).for_each(transfer::finish);
+        if !self.messages.is_empty() {
+            finish_all(&mut self.messages);
+        }
+    }
+
+    /// Copies between the thread's own bytes, in the time that its messages leave idle.
+    #[inline]
+    pub unsafe fn copy_meanwhile(&mut self, to: *mut u8, from: *const u8, size: usize) {
+        let mut done = 0;
+        while !self.messages.is_empty() && size - done > COPIED_BETWEEN_POLLS {
+            // SAFETY: the caller's promise.
+            unsafe { ptr::copy(from.add(done), to.add(done), COPIED_BETWEEN_POLLS) };
+            done += COPIED_BETWEEN_POLLS;
+            self.messages.pop_if(|&mut message| transfer::is_done(message));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { ptr::copy(from.add(done), to.add(done), size - done) };
     }
 
     /// Bounds the messages under way. Their partners must not need anything that the caller does later.
@@ -244,8 +279,9 @@ impl Step {
         }
     }
 
-    #[inline]
-    pub fn finish(mut self) {
+    /// Ends the step. Taking it by value would copy it, which stalls a short collective.
+    #[inline(always)]
+    pub fn finish(&mut self) {
         // ORDERING: Release pairs with the Acquire in `await_count`: this thread's copies come before
         // whatever the waiter does next with its data or its slot.
         self.board.finished.store(self.number, Release);
@@ -280,34 +316,30 @@ impl Step {
     }
 
     /// Waits for a staged offer, of which the caller will read `size` bytes from `start` on.
-    #[inline]
+    #[inline(always)]
     fn await_stamp(&self, board: &Board, start: usize, size: usize) -> u64 {
-        let (slot, mut stamp, mut looks) = (board.slot(self.number), 0, 0u64);
-        wait::until(|| {
-            slot.prefetch(start, size);
-            (stamp, looks) = (slot.stamp.load(Acquire), looks + 1);
-            stamp / STAMP_UNIT == self.number
-        });
+        let slot = board.slot(self.number);
+        slot.prefetch(start, size);
+        let stamp = slot.stamp.load(Acquire);
+        if stamp / STAMP_UNIT != self.number {
+            return slot.await_stamp(self.number, start, size);
+        }
         // A sender that needs nothing from this thread may be far ahead. Fetching a slot that it has yet
         // to fill would stall it.
         let ahead = self.number + READ_AHEAD;
-        if looks == 1 && self.offered.is_null() && board.milestone.load(Relaxed) >= ahead {
+        if self.offered.is_null() && board.milestone.load(Relaxed) >= ahead {
             board.slot(ahead).prefetch(start, size);
         }
         stamp
     }
 
-    /// Waits until every neighbour has finished the step that this step's slot last served.
-    #[inline]
+    /// Waits until no neighbour needs this step's slot, nor the one that is about to be claimed.
+    #[inline(always)]
     fn await_free_slot(&self) {
         let finished_by_all = &self.board.own.finished_by_all;
-        if self.number > finished_by_all.load(Relaxed) + SLOTS {
-            // Waiting for half of the slots, or so, not one, leaves the neighbours' lines alone for a while.
-            let awaited = (self.number - SLOTS / 2) / MILESTONE * MILESTONE;
-            let segments = job().neighbours().iter().filter_map(|&thread| Segment::of(thread));
-            let least =
-                segments.map(|segment| await_count(&segment.control().collectives.milestone, awaited)).min();
-            finished_by_all.store(least.unwrap_or(awaited), Relaxed);
+        let last_served = (self.number + CLAIM_AHEAD).saturating_sub(SLOTS);
+        if last_served > finished_by_all.load(Relaxed) {
+            finished_by_all.store(await_milestone(last_served), Relaxed);
         }
     }
 }
@@ -331,7 +363,27 @@ impl Board {
 /// Slots are used out of order, or a reader's processor would guess the next and take it from its writer.
 #[inline]
 fn slot_index(step: u64) -> usize {
-    ((step as u8).reverse_bits() >> (u8::BITS - SLOTS.ilog2())).into()
+    const ORDER: [u8; SLOTS as usize] = {
+        let (mut order, mut index) = ([0; SLOTS as usize], 0);
+        while index < order.len() {
+            order[index] = (index as u8).reverse_bits() >> (u8::BITS - SLOTS.ilog2());
+            index += 1;
+        }
+        order
+    };
+    usize::from(ORDER[(step % SLOTS) as usize]) % SLOTS as usize
+}
+
+#[inline(never)]
+fn finish_all(messages: &mut Vec<Transfer>) {
+    messages.drain(..).for_each(transfer::finish);
+}
+
+/// Waits until every neighbour has shown that it finished `step`, and returns their last common milestone.
+#[inline(never)]
+fn await_milestone(step: u64) -> u64 {
+    let segments = job().neighbours().iter().filter_map(|&thread| Segment::of(thread));
+    segments.map(|segment| await_count(&segment.control().collectives.milestone, step)).min().unwrap_or(step)
 }
 
 /// Waits until a count on a board has reached `step`, and returns it.

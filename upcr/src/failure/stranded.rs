@@ -7,6 +7,7 @@
 
 use crate::barrier::Site;
 use crate::conduit::Conduit;
+use crate::control::Control;
 use crate::message::{self, Delivery, Handler};
 use crate::wait::SharedMutex;
 use crate::{Ref, Thread, barrier, failure, job, lock, transfer};
@@ -52,8 +53,8 @@ fn note(thread: Thread, change: impl FnOnce(&mut Doing)) {
 }
 
 #[inline]
-pub fn note_collective(thread: Thread) {
-    let count = &thread.control().stranded.collectives;
+pub fn note_collective(own: &Control) {
+    let count = &own.stranded.collectives;
     count.store(count.load(Relaxed) + 1, Relaxed);
 }
 

@@ -206,8 +206,8 @@ wrap! {
         watch(Operation::Collective(Collective { name, arguments, order: order(name, flags), data }), real)
     };
     fn upcr_all_reduce(
-        kind: crate::collective::reduce::Kind, element: c_int, long_double: Word, dst: Ref, src: Ref, op: u64,
-        count: u64, block: u64, function: Word, flags: c_int,
+        dst: Ref, src: Ref, op: u64, count: u64, block: u64, function: Word, flags: c_int,
+        kind: crate::collective::reduce::Kind, element: c_int, long_double: Word,
     ) = |real| {
         use crate::collective::reduce::Kind::{Prefix, ToAll, ToOne};
         let Some(element) = Type::from_code(element) else { return real() };
