@@ -113,6 +113,10 @@ UPCR_INLINE void upcr_atomic(int __function, unsigned long __domain, void *__fet
     if (UPCR_LIKELY(!UPCR_WATCHED && !upcr_atomic_needs_fences(__function, __op) && __place)) {
         if (!upcr_is_mapped(__place)) {
             if (upcr_atomic_post(!__fetch, __domain, __op, __place, __first)) return;
+#ifdef UPCR_MPI
+        } else if (!upcr_may_inline_atomics()) {
+            /* The runtime does it. */
+#endif
         } else if (UPCR_LIKELY(__asked == (__allowed | upcr_atomic_i64))) {
             if (upcr_atomic_instruction64(__order, __fetch, __op, upcr_at(__place), __first, __second)) return;
         } else if (__asked == (__allowed | upcr_atomic_i32)) {

@@ -32,6 +32,14 @@ extern __thread const long upcr_own_views __attribute__((__tls_model__("initial-
 
 UPCR_INLINE upcr_view_t *upcr_view(upcr_pshared_ptr_t p) { return upcr_views + upcr_own_views + upcr_thread(p); }
 
+/* A rank that is alone on its node applies atomic updates with plain instructions. Any other pthread must have
+ * the runtime put an end to that, by a call, before it makes one inline. */
+extern unsigned char upcr_solitude_ended;
+
+UPCR_INLINE int upcr_may_inline_atomics(void) {
+    return UPCR_LIKELY(upcr_own_views != 0) || __atomic_load_n(&upcr_solitude_ended, __ATOMIC_ACQUIRE);
+}
+
 /* Makes the `size` bytes at `address` readable, and returns where. They last until the next call. */
 const void *upcr_remote_miss(unsigned long address, unsigned long size) __attribute__((__cold__));
 
@@ -39,8 +47,11 @@ const void *upcr_remote_miss(unsigned long address, unsigned long size) __attrib
 void upcr_remote_log(unsigned long address, unsigned long kind, unsigned long value);
 
 UPCR_INLINE void upcr_remote_append(upcr_pshared_ptr_t p, unsigned long kind, unsigned long value) {
-    upcr_view_t *view = upcr_view(p);
-    unsigned long *entry = view->next;
+    upcr_view_t *view = upcr_view(0);
+    unsigned long *entry;
+    __asm__("" : "+r"(view)); /* Keeps gcc from finding the table only after it has the thread. */
+    view += upcr_thread(p);
+    entry = view->next;
     if (UPCR_LIKELY((unsigned long)entry < (unsigned long)view->end)) {
         entry[0] = upcr_remote_offset(p) << 8 | kind;
         entry[1] = value;

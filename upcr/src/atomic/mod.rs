@@ -9,9 +9,10 @@ mod update;
 pub use domain::Domain;
 pub use update::{Operand, Update};
 
+use crate::conduit::Conduit;
 use crate::designators::Op;
 use crate::message::{self, Delivery, Handler, Urgency};
-use crate::{Ref, transfer};
+use crate::{Ref, job, transfer};
 use bytemuck::{Pod, Zeroable};
 
 /// The arguments of `upc_atomic_relaxed` and `upc_atomic_strict`, after the domain.
@@ -36,6 +37,7 @@ pub unsafe fn perform(domain: Domain, strict: bool, arguments: Arguments) -> Res
     if strict {
         transfer::fence();
     }
+    job().conduit.before_atomic();
     transfer::settle(target, size);
     if fetch.is_null() && !strict && update.op != Op::Cswap && size <= 8 {
         message::send::<Post>(target.thread, Brief::new(target, update), &[], Urgency::Batched);
@@ -127,7 +129,7 @@ impl Brief {
             Operand::from_repr(self.operand).zip(Op::from_repr(self.op)).expect("made by `new`");
         let first = u128::from(high) << 64 | u128::from(self.first);
         // SAFETY: only `perform` sends this; it checks the alignment, and its caller vouches for the target.
-        unsafe { Update { operand, op, first, second }.apply(delivery.home.at(self.offset)) }
+        unsafe { Update { operand, op, first, second }.apply(delivery.home.at(self.offset), false) }
     }
 }
 

@@ -1,11 +1,12 @@
 //! One atomic operation on memory that is mapped here (UPC 1.3 §7.6.4.3).
 //!
-//! Operands travel as bits, in the low end of a `u128`. Every update is a hardware atomic, so one made
-//! for another node is atomic against those that neighbours make inline.
+//! Operands travel as bits, in the low end of a `u128`. An update is a hardware atomic unless its maker is
+//! alone, so one made for another node is atomic against those that neighbours make inline.
 
 use crate::designators::Op;
 use crate::job;
-use portable_atomic::{AtomicU32, AtomicU64, AtomicU128, Ordering::SeqCst};
+use portable_atomic::Ordering::{Relaxed, SeqCst};
+use portable_atomic::{AtomicU32, AtomicU64, AtomicU128};
 use strum::FromRepr;
 
 /// The kind of a domain's operands, as `<upcr/atomic.h>` numbers them.
@@ -50,19 +51,26 @@ impl Update {
     /// Updates `target` and returns its old value.
     ///
     /// # Safety
-    /// `target` holds an operand and is aligned to its size.
+    /// `target` holds an operand and is aligned to its size. If the caller `is_alone`, nobody else updates it.
     #[inline(always)]
-    pub unsafe fn apply(self, target: *mut u8) -> u128 {
+    pub unsafe fn apply(self, target: *mut u8, is_alone: bool) -> u128 {
         macro_rules! apply_to {
             ($atomic:ty) => {{
                 // SAFETY: the caller's promise.
                 let cell = unsafe { <$atomic>::from_ptr(target.cast()) };
+                let next = |old| self.next(u128::from(old)).map(|new| new as _);
                 match self.addend() {
-                    Some(addend) => cell.fetch_add(addend as _, SeqCst),
-                    None => {
-                        let next = |old| self.next(u128::from(old)).map(|new| new as _);
-                        cell.fetch_update(SeqCst, SeqCst, next).unwrap_or_else(|old| old)
+                    addend if is_alone => {
+                        let old = cell.load(Relaxed);
+                        if let Some(new) =
+                            addend.map(|addend| old.wrapping_add(addend as _)).or_else(|| next(old))
+                        {
+                            cell.store(new, Relaxed);
+                        }
+                        old
                     }
+                    Some(addend) => cell.fetch_add(addend as _, SeqCst),
+                    None => cell.fetch_update(SeqCst, SeqCst, next).unwrap_or_else(|old| old),
                 }
             }};
         }

@@ -101,6 +101,9 @@ pub trait Conduit: Sync + Sized {
     /// Orders any held-back writes to these bytes before later messages, and forgets cached copies of them.
     fn settle(&self, _at: Ref, _size: usize) {}
 
+    /// Must precede an atomic update that the caller makes in place.
+    fn before_atomic(&self) {}
+
     /// Completes this thread's puts and its messages other than signals.
     fn complete_writes(&self) {}
 

@@ -57,7 +57,7 @@ extern "C" fn upcr_remote_log(address: u64, kind: u64, value: u64) {
 
 #[unsafe(no_mangle)]
 extern "C" fn upcr_apply_deferred() {
-    deferred::apply_all(cluster().views);
+    deferred::apply_all(cluster());
 }
 
 #[unsafe(no_mangle)]

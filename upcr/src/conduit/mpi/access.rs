@@ -138,7 +138,9 @@ impl Cluster {
         check(at, update.size());
         if let Some(home) = Segment::of(at.thread) {
             if self.may_aggregate() {
-                deferred::renew(self.views, home);
+                deferred::renew(self, home);
+            } else if update.is_atomic() {
+                self.network.before_atomic();
             }
             // SAFETY: the bytes are in the segment.
             return unsafe { update.apply(home.at(at.offset)) };

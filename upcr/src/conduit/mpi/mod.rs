@@ -14,6 +14,7 @@ mod placement;
 mod progress;
 mod region;
 mod settings;
+mod solitude;
 mod update;
 mod view;
 
@@ -83,7 +84,7 @@ impl Mpi {
         let network = &*Box::leak(Box::new(Network::new(world, window, views, settings.aggregates)));
         let cache =
             Mutex::new(Cache::new(network, views, layout.offset_bits, layout.start()..layout.end(), arena));
-        let (signals, aggregates) = (Signals::default(), settings.aggregates);
+        let (signals, aggregates) = (Signals::new(), settings.aggregates);
         let conduit = Mpi {
             cluster: Box::leak(Box::new(Cluster { network, signals, is_one_node, views, cache, aggregates })),
             is_one_node,
@@ -95,6 +96,7 @@ impl Mpi {
     }
 
     fn wake_progress_thread(&self) {
+        self.cluster.signals.hand_over();
         if let Some(thread) = self.progress_thread.get() {
             thread.unpark();
         }
@@ -208,6 +210,11 @@ impl Conduit for Mpi {
     #[inline]
     fn settle(&self, at: Ref, size: usize) {
         self.cluster.settle(at, size as u64);
+    }
+
+    #[inline]
+    fn before_atomic(&self) {
+        self.cluster.network.before_atomic();
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 
 use super::Cluster;
 use crate::{job, wait};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 use std::{io, mem, ptr};
@@ -26,9 +26,13 @@ const LINGER_IN_ITS_PLACE: Duration = Duration::from_micros(500);
 const FRUITFUL_POLL: Duration = Duration::from_micros(8);
 /// A write is held back for no longer than about this.
 const HOLD: Duration = Duration::from_millis(1);
+/// A thread that polled this recently is taken to be in the middle of an exchange.
+const MID_EXCHANGE: Duration = Duration::from_micros(40);
 
-#[derive(Default)]
 pub struct Signals {
+    started: Instant,
+    /// When the program's own threads last polled, in nanoseconds from `started`. 0 if they have handed over.
+    last_poll: AtomicU64,
     /// Set whenever the program's own threads poll.
     attended: AtomicBool,
     asleep: AtomicBool,
@@ -38,9 +42,24 @@ pub struct Signals {
 }
 
 impl Signals {
+    pub fn new() -> Signals {
+        let [attended, asleep, expiry_due, stop] = Default::default();
+        Signals { started: Instant::now(), last_poll: AtomicU64::new(0), attended, asleep, expiry_due, stop }
+    }
+
     #[inline]
     pub fn note_poll(&self) {
         self.attended.store(true, Relaxed);
+        self.last_poll.store(self.started.elapsed().as_nanos() as u64, Relaxed);
+    }
+
+    /// The caller leaves its transfers to the progress thread, however recently it polled.
+    pub fn hand_over(&self) {
+        self.last_poll.store(0, Relaxed);
+    }
+
+    fn is_mid_exchange(&self) -> bool {
+        self.started.elapsed() < Duration::from_nanos(self.last_poll.load(Relaxed)) + MID_EXCHANGE
     }
 
     #[inline]
@@ -85,8 +104,9 @@ fn run(cluster: &Cluster) {
         if attended {
             signals.asleep.store(false, Relaxed);
         }
-        if cluster.network.is_being_polled() {
-            // This thread has probably interrupted the poller, and would only wait for its locks.
+        if cluster.network.is_being_polled() || signals.is_mid_exchange() {
+            // This thread has probably interrupted the poller. It would wait for its locks, and then linger
+            // on its processor for requests that the poller has yet to provoke.
             signals.expiry_due.store(true, Relaxed);
             nap = (2 * nap).min(LONGEST_NAP);
             thread::park_timeout(nap);

@@ -49,9 +49,17 @@ impl Update {
     /// `place` is readable and writable for `self.size()` bytes, and aligned if the update is atomic.
     #[inline(always)]
     pub unsafe fn apply(self, place: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.apply_with(place, false) }
+    }
+
+    /// # Safety
+    /// As for `apply`, and `is_alone` is true only while `solitude::holds`.
+    #[inline(always)]
+    unsafe fn apply_with(self, place: *mut u8, is_alone: bool) {
         if let Some(update) = self.atomic() {
             // SAFETY: the caller's promise.
-            unsafe { update.apply(place) };
+            unsafe { update.apply(place, is_alone) };
             return;
         }
         macro_rules! apply_as {
@@ -81,7 +89,8 @@ impl Update {
 }
 
 /// Applies the logged updates at the start of `records`, which thread `from` made, and returns the rest.
-pub fn apply_leading(mut records: &[u64], home: Segment, from: u32) -> &[u64] {
+/// `is_alone` says whether `solitude::holds`.
+pub fn apply_leading(mut records: &[u64], home: Segment, from: u32, is_alone: bool) -> &[u64] {
     let leading = records.iter().step_by(2).take_while(|&&first| (first as u8) < KINDS);
     leading.take(PREFETCH_DISTANCE).for_each(|first| hint::will_write(home.at(first >> 8), 1));
     while let [first, _, ..] = records
@@ -91,8 +100,8 @@ pub fn apply_leading(mut records: &[u64], home: Segment, from: u32) -> &[u64] {
         macro_rules! with_constant_kind {
             ($($common:expr),*) => {
                 match *first as u8 {
-                    $(kind if kind == $common => apply_alike($common, records, home, from),)*
-                    kind => apply_alike(kind, records, home, from),
+                    $(kind if kind == $common => apply_alike($common, records, home, from, is_alone),)*
+                    kind => apply_alike(kind, records, home, from, is_alone),
                 }
             };
         }
@@ -113,7 +122,7 @@ pub fn apply_leading(mut records: &[u64], home: Segment, from: u32) -> &[u64] {
 }
 
 #[inline(always)]
-fn apply_alike(kind: u8, records: &[u64], home: Segment, from: u32) -> &[u64] {
+fn apply_alike(kind: u8, records: &[u64], home: Segment, from: u32, is_alone: bool) -> &[u64] {
     let (layout, size) = (job().layout, Update { kind, value: 0 }.size());
     let (start, room) = (layout.start(), layout.end() - layout.start() - size);
     let entries = records.as_chunks::<2>().0;
@@ -131,7 +140,7 @@ fn apply_alike(kind: u8, records: &[u64], home: Segment, from: u32) -> &[u64] {
             );
         }
         // SAFETY: the bytes are in the segment.
-        unsafe { Update { kind, value }.apply(home.at(first >> 8)) };
+        unsafe { Update { kind, value }.apply_with(home.at(first >> 8), is_alone) };
     }
     &records[2 * entries.len()..]
 }

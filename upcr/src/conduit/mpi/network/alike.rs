@@ -43,11 +43,11 @@ impl<'a> Alike<'a> {
 
 /// Applies `count` updates of thread `from`'s, and returns how many words of `body` they took.
 #[inline(never)]
-pub fn apply(body: &[u64], count: usize, home: Segment, from: u32) -> usize {
+pub fn apply(body: &[u64], count: usize, home: Segment, from: u32, is_alone: bool) -> usize {
     let mut entries = [[0, body[1]]; BATCH];
     for places in bytemuck::cast_slice::<u64, u32>(&body[2..])[..count].chunks(BATCH) {
         entries.iter_mut().zip(places).for_each(|(entry, &place)| entry[0] = body[0] | u64::from(place) << 8);
-        update::apply_leading(entries[..places.len()].as_flattened(), home, from);
+        update::apply_leading(entries[..places.len()].as_flattened(), home, from, is_alone);
     }
     2 + count.div_ceil(2)
 }

@@ -2,7 +2,7 @@
 
 use super::super::library::Buffer;
 use super::super::region::Region;
-use super::super::update;
+use super::super::{solitude, update};
 use super::requests::{Purpose, Requests};
 use super::wire::{self, Envelope, HEADER_WORDS, Header, PACKET_WORDS};
 use super::{Network, alike};
@@ -55,10 +55,11 @@ impl Inbox {
     pub fn serve_packet(&mut self, network: &Network) {
         let header = self.header();
         let delivery = Delivery { home: Thread::current().segment(), from: header.from };
+        let is_alone = solitude::holds(self);
         let mut records = &self.packet[HEADER_WORDS..header.words as usize];
         let mut asked = false;
         while let [first, rest @ ..] = {
-            records = update::apply_leading(records, delivery.home, header.from);
+            records = update::apply_leading(records, delivery.home, header.from, is_alone);
             records
         } {
             let (kind, operand) = (*first as u8, (*first >> 8) as i32);
@@ -93,7 +94,7 @@ impl Inbox {
                 wire::MESSAGE => {
                     serve_message(bytemuck::cast(*first), rest, delivery, &mut self.reply, network)
                 }
-                wire::ALIKE => alike::apply(rest, operand as usize, delivery.home, header.from),
+                wire::ALIKE => alike::apply(rest, operand as usize, delivery.home, header.from, is_alone),
                 wire::ACKNOWLEDGE => {
                     asked = true;
                     0

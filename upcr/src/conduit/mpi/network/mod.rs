@@ -12,6 +12,7 @@ mod requests;
 mod transfers;
 mod wire;
 
+pub use inbox::Inbox;
 pub use requests::Counters;
 pub use transfers::LONGEST_COPIED_PUT;
 pub use wire::Message;
@@ -19,13 +20,13 @@ pub use wire::Message;
 use super::cache::Homes;
 use super::library::{Buffer, Communicator};
 use super::one_sided::Window;
+use super::solitude;
 use super::update::Update;
 use super::view::View;
-use crate::conduit::Transfer;
+use crate::conduit::{Conduit, Transfer};
 use crate::message::Urgency;
 use crate::wait::{self, Patience};
 use crate::{Ref, Thread, barrier, job};
-use inbox::Inbox;
 use outbox::Outbox;
 use requests::{Awaited, Purpose, Requests};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -87,6 +88,20 @@ impl Network {
         self.inbox.try_lock().is_err()
     }
 
+    /// Runs `work`, which must not poll, and tells it whether `solitude::holds` meanwhile.
+    pub fn alone_if_possible(&self, work: impl FnOnce(bool)) {
+        let inbox = solitude::is_possible().then(|| self.inbox.try_lock().ok()).flatten();
+        work(inbox.as_deref().is_some_and(solitude::holds));
+    }
+
+    /// Must precede an atomic update that the caller makes in place, unless it is serving.
+    #[inline]
+    pub fn before_atomic(&self) {
+        if Thread::is_helper() && !solitude::has_ended() {
+            solitude::end(&super::lock(&self.inbox));
+        }
+    }
+
     /// Serves others until `ready` gives a value. It never sleeps: MPI moves data only while it is called.
     fn wait_for<R>(&self, mut ready: impl FnMut(&mut Outbox) -> Option<R>) -> R {
         let mut patience = Patience::new();
@@ -116,8 +131,9 @@ impl Network {
         }
         if outbox.requests.counters.messages != sent_before {
             drop(outbox);
-            // A thread that sends much is probably being sent as much.
-            while self.poll() {}
+            // A thread that sends much is probably being sent as much. MPI takes a packet in on one call and
+            // reports it on the next. Polling as the program's own thread keeps the progress thread asleep.
+            while job().conduit.progress() || job().conduit.progress() {}
             self.wait_until(|outbox| !outbox.is_congested(to));
         }
     }
