@@ -1,5 +1,6 @@
 /* Each collective from 8 bytes to 8 MB a block: as UPC under MYSYNC, or as C with MPI. UPC's reductions
- * take an array, so their twins total or scan the thread's own block and combine one value. */
+ * take an array, so their twins total or scan the thread's own block and combine one value. UPC's broadcast
+ * fills the root's destination too, so its twin makes that copy. */
 #include <math.h>
 #include "mpi_twin.h"
 
@@ -64,7 +65,10 @@ static void collective(int kind, size_t size) {
     int n = size / sizeof(long);
     long total = kind == REDUCE || kind == REDUCE_ALL ? own_total(n) : 0;
     switch (kind) {
-    case BROADCAST: MPI_Bcast(MYTHREAD ? my_dst : my_src, n, MPI_LONG, 0, all); break;
+    case BROADCAST:
+        MPI_Bcast(MYTHREAD ? my_dst : my_src, n, MPI_LONG, 0, all);
+        if (MYTHREAD == 0) memcpy(my_dst, my_src, size);
+        break;
     case SCATTER: MPI_Scatter(my_src, n, MPI_LONG, my_dst, n, MPI_LONG, 0, all); break;
     case GATHER: MPI_Gather(my_src, n, MPI_LONG, my_dst, n, MPI_LONG, 0, all); break;
     case GATHER_ALL: MPI_Allgather(my_src, n, MPI_LONG, my_dst, n, MPI_LONG, all); break;
@@ -96,8 +100,7 @@ static void measure(int kind, size_t size, const char *label) {
     }
 
     long checksum = 0;
-    if (kind != BROADCAST || MYTHREAD != 0) /* MPI's root keeps its data where it was. */
-        for (size_t i = 0; i < words; i++) checksum = (checksum + my_dst[i] * (long)(i % 7 + 1)) % 1000000007;
+    for (size_t i = 0; i < words; i++) checksum = (checksum + my_dst[i] * (long)(i % 7 + 1)) % 1000000007;
     report(name, seconds, checksum);
 }
 
