@@ -7,6 +7,8 @@ mod publish;
 mod settings;
 mod suite;
 mod table;
+#[path = "../../src/bin/upcc/tuning/flags.rs"]
+mod tuning;
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;

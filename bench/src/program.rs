@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::settings::{Conduit, Settings};
 use crate::suite::{Placement, Suite, TwinKind};
+use crate::tuning::{ALIGN_LOOPS, NO_TRAPS, UNROLL_SMALL_LOOPS};
 
 /// Runs an MPI job in a network of its own.
 const ISOLATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/support/isolated");
@@ -91,6 +92,9 @@ impl Builder<'_> {
         let (twin, source) = (&self.suite.manifest.twin, self.suite.twin_source());
         let with_c = |compiler: &str, flags: &[&str], launcher| {
             let mut command = Command::new(compiler);
+            if !output_of(Command::new(compiler).arg("--version"))?.contains("clang") {
+                command.args(UNROLL_SMALL_LOOPS).args([ALIGN_LOOPS, NO_TRAPS]);
+            }
             command.arg("-O3").arg(format!("-DTHREADS={}", self.threads())).args(flags);
             command.args(&self.settings.flags).arg(&source).args(&twin.flags);
             self.build("twin", command, launcher)

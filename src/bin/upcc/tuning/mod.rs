@@ -1,0 +1,26 @@
+//! What gcc needs at `-O3` to make the most of small loops, and to match clang, on which UPC programs have been tuned.
+
+mod flags;
+
+use crate::request::Request;
+use flags::{ALIGN_LOOPS, NO_TRAPS, UNROLL_SMALL_LOOPS};
+
+/// What reads or unmasks floating-point exceptions. Translation drops the declarations that are not used.
+const WATCH_EXCEPTIONS: &[&str] = &["fetestexcept", "fegetexceptflag", "feenableexcept", "mxcsr"];
+
+/// Flags for compiling the preprocessed `c`. They go before the user's, which therefore win.
+pub fn gcc_flags(request: &Request, c: &[u8]) -> Vec<&'static str> {
+    let level = request.common_flags.iter().rfind(|flag| flag.as_encoded_bytes().starts_with(b"-O"));
+    if !level.is_some_and(|level| level == "-O3" || level == "-Ofast") {
+        return Vec::new();
+    }
+    let mut flags = vec![ALIGN_LOOPS];
+    if !request.has_flag_starting("-funroll-") && !request.has_flag("-fno-unroll-loops") {
+        flags.extend(UNROLL_SMALL_LOOPS);
+    }
+    // gcc ignores `#pragma STDC FENV_ACCESS`, so a use of the exception flags stands for that.
+    if !WATCH_EXCEPTIONS.iter().any(|name| memchr::memmem::find(c, name.as_bytes()).is_some()) {
+        flags.push(NO_TRAPS);
+    }
+    flags
+}
