@@ -15,6 +15,7 @@
 #include <upcr/library.h>
 #include <upcr/irregular.h>
 #include <upcr/loop.h>
+#include <upcr/walk.h>
 #include <upcr/unit.h>
 
 /* Programs written for other compilers name these before including any header. Plain C may rename the keyword. */

@@ -12,6 +12,7 @@ struct particle {
 SHARED(1) double a[N * THREADS], b[N * THREADS];
 SHARED(4) double four_a[N * THREADS], four_b[N * THREADS];
 SHARED(7) int seven_a[N * THREADS], seven_b[N * THREADS];
+SHARED(16) double sixteen_a[N * THREADS], sixteen_b[N * THREADS];
 SHARED(100) double hundred[N * THREADS];
 SHARED(280) double x[N * THREADS], y[N * THREADS];
 SHARED(*) long values[N * THREADS], running[N * THREADS];
@@ -20,8 +21,8 @@ SHARED(0) double *SHARED(1) directory[THREADS];
 
 static double fill(void) {
   FORALL(int i = 0, i < TOTAL, i++, i) {
-    a[i] = four_a[i] = x[i] = seven_a[i] = values[i] = i % 7;
-    b[i] = four_b[i] = y[i] = seven_b[i] = hundred[i] = mix(i) % 13;
+    a[i] = four_a[i] = sixteen_a[i] = x[i] = seven_a[i] = values[i] = i % 7;
+    b[i] = four_b[i] = sixteen_b[i] = y[i] = seven_b[i] = hundred[i] = mix(i) % 13;
   }
   return start();
 }
@@ -84,6 +85,26 @@ static void one_thread_update(void) {
     }
   }
   REPORT_ALL(t, TOTAL, a[e]);
+}
+
+static void one_thread_recurrence(void) {
+  double t = fill();
+  if (MYTHREAD == 0) {
+    SWEEPS(r, 4000) {
+      for (int i = 1; i < TOTAL; i++) a[i] = a[i - 1] / 2 + b[i];
+    }
+  }
+  REPORT_ALL(t, TOTAL, a[e]);
+}
+
+static void one_thread_small_blocks(void) {
+  double t = fill();
+  if (MYTHREAD == 0) {
+    SWEEPS(r, 20000) {
+      for (int i = 0; i < TOTAL; i++) sixteen_a[i] += sixteen_b[i];
+    }
+  }
+  REPORT_ALL(t, TOTAL, sixteen_a[e]);
 }
 
 static void coarsening(void) {
@@ -201,6 +222,8 @@ int main(void) {
     RUN(cyclic_to_blocked);
     RUN(one_thread_sweep);
     RUN(one_thread_update);
+    RUN(one_thread_recurrence);
+    RUN(one_thread_small_blocks);
     RUN(coarsening);
     RUN(three_block_sizes);
     RUN(reversal);

@@ -26,10 +26,37 @@ impl Generator {
         while self.chance(15) {
             lines.extend(self.derived_local(scope));
         }
+        if scope.depth < MAX_DEPTH && self.chance(10) {
+            return [lines, self.inner_sum(scope)].concat();
+        }
         for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             lines.extend(self.statement(scope));
         }
         lines
+    }
+
+    /// A long floating-point sum between other statements, which several outer iterations may make side by side.
+    fn inner_sum(&mut self, outer: &Scope) -> Vec<String> {
+        let (mut scope, counter) = (Scope { depth: outer.depth + 1, ..outer.clone() }, self.local_name("i"));
+        let (total, trips) = (self.local_name("total"), self.rng.i64(33..50));
+        scope.locals.push(("int".to_owned(), counter.clone()));
+        scope.inductions.push(Term::new(&counter, Size::fixed(trips - 1)));
+        let perhaps = |generator: &mut Self, scope, chance| {
+            if generator.chance(chance) { generator.assignment(scope) } else { Vec::new() }
+        };
+        let [before, within, after] =
+            [(outer, 20), (&scope, 10), (outer, 40)].map(|(scope, chance)| perhaps(self, scope, chance));
+        let start = format!("double {total} = {};", self.value(outer, true));
+        let addition = format!("{total} += {};", self.value(&scope, true));
+        let head = format!("for (int {counter} = 0; {counter} < {trips}; {counter}++)");
+        [
+            before,
+            vec![start],
+            block(&head, [vec![addition], within].concat()),
+            after,
+            vec![format!("real += {total};")],
+        ]
+        .concat()
     }
 
     pub fn plain_loop(&mut self, scope: &Scope) -> Vec<String> {
@@ -40,8 +67,9 @@ impl Generator {
     /// that have already read much get a gather.
     pub fn long_sweep(&mut self, outer: &Scope) -> Vec<String> {
         let (mut scope, counter) = (Scope { depth: outer.depth + 1, ..outer.clone() }, self.local_name("i"));
+        let largest = self.pick(&[7, 7, 32]);
         let has_small_blocks =
-            |view: &View| view.is_flat() && (1..8).contains(&self.arrays[view.array].block);
+            |view: &View| view.is_flat() && (1..=largest).contains(&self.arrays[view.array].block);
         if scope.target.is_none() && scope.views.iter().any(has_small_blocks) {
             scope.views.retain(has_small_blocks);
         }
@@ -145,7 +173,12 @@ impl Generator {
     }
 
     fn private_assignment(&mut self, scope: &Scope) -> String {
-        match self.rng.u32(..5) {
+        match self.rng.u32(..6) {
+            5 => {
+                let (value, test) =
+                    (format!("(unsigned)({})", self.value(scope, false)), self.pick(&["<", ">", ">="]));
+                format!("if ({value} {test} sum) sum = {value};")
+            }
             0 => format!("real += {};", self.value(scope, true)),
             1 => format!("sum += {};", self.value(scope, false)),
             2 => format!("{} = {};", self.private_element(scope), self.value(scope, false)),

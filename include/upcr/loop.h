@@ -1,4 +1,5 @@
 /* What generated loops call: the nesting of `upc_forall`, and the set-up of runs (docs/optimiser.md).
+ * That is inline for a loop that may be short. Any other leaves it to the runtime: see walk.h.
  *
  * A `position` counts elements from the start of some block, and moves by `slope` each iteration. */
 #ifndef UPCR_LOOP_H
@@ -96,6 +97,11 @@ UPCR_INLINE void upcr_stay_in_block(upcr_run_t *run, long position, long slope, 
     upcr_stay_from_phase(run, upcr_floor_mod(position, block), slope, width, block);
 }
 
+/* The same for C's `/` and `%`, which follow the blocks only from zero up. */
+UPCR_INLINE void upcr_stay_in_quotient(upcr_run_t *run, long n, long slope, long divisor) {
+    upcr_at_most(run, n < 0 || divisor <= 0 ? 1 : upcr_room(n, slope, 1, divisor));
+}
+
 /* A cursor is the position at which some block starts. This moves it to the block of `position`. */
 UPCR_INLINE int upcr_enters_block(long *cursor, long position, long block) {
     if (UPCR_LIKELY((unsigned long)position - (unsigned long)*cursor < (unsigned long)block)) return 0;
@@ -106,8 +112,8 @@ UPCR_INLINE int upcr_enters_block(long *cursor, long position, long block) {
 UPCR_INLINE long upcr_no_block(void) { return -__LONG_MAX__; }
 
 /* An interleaved run has `period` passes for each thread. Each needs a few iterations to pay for itself. */
-UPCR_INLINE int upcr_repays_passes(const upcr_run_t *run, long period) {
-    return run->count >= 8 * period * upcr_threads();
+UPCR_INLINE int upcr_repays_passes(const upcr_run_t *run, long period, long shortest) {
+    return run->count >= shortest * period * upcr_threads();
 }
 
 /* How many passes to make. They are kept short, so that what one brings into the cache serves the next. */
@@ -115,11 +121,6 @@ UPCR_INLINE long upcr_passes(upcr_run_t *run, long period) {
     if (!run->direct) return 1;
     upcr_at_most(run, 512 * period * upcr_threads());
     return period * upcr_threads();
-}
-
-/* The same for C's `/` and `%`, which follow the blocks only from zero up. */
-UPCR_INLINE void upcr_stay_in_quotient(upcr_run_t *run, long n, long slope, long divisor) {
-    upcr_at_most(run, n < 0 || divisor <= 0 ? 1 : upcr_room(n, slope, 1, divisor));
 }
 
 /* The stride of a stream whose slope the translator could not judge. */
@@ -154,56 +155,6 @@ UPCR_INLINE void *upcr_anchored(char *anchor, void *address) {
 
 /* Keeps the C compiler from taking a stream's address apart again and adding it up inside the loop. */
 UPCR_INLINE void *upcr_stream(void *address) { return __builtin_assume_aligned(address, 1); }
-
-/* A pointer's position, counted from thread 0's block. */
-UPCR_INLINE long upcr_position(upcr_shared_ptr_t p, long block) {
-    return upcr_thread(upcr_phaseless(p)) * block + (block > 1 ? upcr_phase(p) : 0);
-}
-
-UPCR_INLINE int upcr_is_regular(long position, long block) {
-    return (unsigned long)position < UPCR_FAR && block > 0 && block <= UPCR_FAR;
-}
-
-/* How many iterations from here are surely other threads'. 0 if this one is this thread's. */
-UPCR_INLINE long upcr_others(long position, long slope, long block) {
-    long blocks = upcr_floor_div(position, block), phase = position - blocks * block;
-    long ahead = upcr_mythread() - (blocks - upcr_rounds(blocks) * upcr_threads());
-    if (ahead == 0) return 0;
-    if (slope == 0) return UPCR_FAR;
-    if (slope < 0) ahead = -ahead;
-    if (ahead < 0) ahead += upcr_threads();
-    return slope > 0 ? (ahead * block - phase - 1) / slope + 1 : ((ahead - 1) * block + phase) / -slope + 1;
-}
-
-/* How far apart a thread's iterations are, if each moves `threads` threads on. */
-UPCR_INLINE long upcr_own_stride(long threads) {
-    long common = upcr_threads(), rest = threads < 0 ? -threads : threads;
-    if (rest == 1) return common;
-    while (rest != 0) {
-        long next = common % rest;
-        common = rest;
-        rest = next;
-    }
-    return upcr_threads() / common;
-}
-
-/* Of the next `left` iterations, how many are this thread's, if its block has `room` more of `block`. */
-UPCR_INLINE long upcr_own_iterations(long left, long room, long block) {
-    long from_block = left + block - room, rounds = upcr_rounds_unsigned((unsigned long)(from_block / block));
-    long rest = from_block - rounds * block * upcr_threads();
-    return rounds * block + (rest < block ? rest : block) - (block - room);
-}
-
-/* The other way: how many iterations on this thread's next is, after `own` of them. */
-UPCR_INLINE long upcr_all_iterations(long own, long room, long block) {
-    return own + (own + block - room) / block * block * (upcr_threads() - 1);
-}
-
-/* Cuts a run down to whole blocks of `block` iterations. Less than one goes element by element. */
-UPCR_INLINE void upcr_whole_tiles(upcr_run_t *run, long block) {
-    if (run->count < block) run->direct = 0;
-    else if (run->direct) run->count -= run->count % block;
-}
 
 UPCR_INLINE long upcr_least(long one, long other) { return one < other ? one : other; }
 

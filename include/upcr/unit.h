@@ -4,7 +4,7 @@
 #define UPCR_UNIT_H
 
 /* Only a runtime with this contract defines the symbol, so a stale object file fails to link. */
-extern const char upcr_contract __asm__("upcr_contract_1");
+extern const char upcr_contract __asm__("upcr_contract_2");
 
 /* How the file was compiled. All files of a program must agree on these. */
 enum {

@@ -4,6 +4,7 @@ use crate::conduit::{Active, Placement};
 use crate::control::Control;
 use crate::layout::Layout;
 use crate::machine;
+use crate::runs::{Divisor, Geometry};
 use crate::topology::Topology;
 use std::process;
 use std::sync::OnceLock;
@@ -24,6 +25,7 @@ pub struct Job {
     pub threads: u32,
     pub layout: Layout,
     pub topology: Topology,
+    pub geometry: Geometry,
     /// The node that this process is on.
     pub node: u32,
     /// Whether UPC threads are pthreads of one process.
@@ -39,7 +41,7 @@ pub struct Job {
     sealed: AtomicBool,
 }
 
-// SAFETY: `origins` is never changed, and what it points to is shared by design.
+// SAFETY: `origins` and `geometry` are never changed, and what they point to is shared by design.
 unsafe impl Send for Job {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Job {}
@@ -60,7 +62,15 @@ impl Job {
     pub fn install(conduit: Active, placement: Placement, program: &Program) -> &'static Job {
         let Placement { thread, layout, topology, origins, crowded } = placement;
         let leader = topology.leader(topology.node_of(thread));
+        let is_one_node = topology.nodes() == 1;
         JOB.get_or_init(|| Job {
+            geometry: Geometry {
+                base: if is_one_node { origins[0] } else { std::ptr::null_mut() },
+                segment_stride: if is_one_node { layout.stride() as i64 } else { 1 << layout.offset_bits },
+                offset_bits: layout.offset_bits,
+                threads: Divisor::new(topology.threads().into()),
+                maps: Default::default(),
+            },
             // SAFETY: a `Placement` maps all of this node's segments.
             node_control: unsafe { Control::in_segment(origins[leader as usize], layout) },
             process: process::id(),

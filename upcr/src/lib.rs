@@ -25,6 +25,7 @@ pub mod noncontiguous;
 pub mod objects;
 mod private_libc;
 pub mod program;
+pub mod runs;
 pub mod segment;
 pub mod semaphore;
 pub mod start;

@@ -5,7 +5,7 @@
 // remark: 26: its iterations are independent
 // remark: 31: its iterations are independent
 // remark: 35: its iterations are independent
-// remark: 39: its iterations are independent
+// remark: 39: through a table of addresses
 #include "parts/model.h"
 
 #define N (1200 * THREADS)
@@ -32,7 +32,7 @@ static void add(shared int *to, shared int *from, int n) {
 }
 
 static void fetch(int *to, int n) {
-    for (int i = 0; i < n; i++) to[i] = dealt[i];
+    for (int i = 0; i < n; i++) if ((to[i] = dealt[i]) < 0) dealt[i] = 0;
 }
 
 static void under_blocks(void) {

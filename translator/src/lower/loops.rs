@@ -8,7 +8,7 @@ use upcc_syntax::{ExprId, Loop, LoopKind, Node, Span, StmtId};
 
 use super::Lowerer;
 use super::batches::OpenBatch;
-use super::runs::Cursors;
+use super::runs::{Cursors, Lane};
 use super::streams::Served;
 use crate::opt::{self, Anchor, MAX_LOOP_DEPTH, Obstacle, Ranges, Surroundings, Waiting};
 use crate::program::SymbolId;
@@ -38,6 +38,8 @@ pub struct State {
     /// Where the innermost loop keeps the cursors of those inside it, and where its own are kept.
     inner_cursors: Option<Rc<Cursors>>,
     pub outer_cursors: Option<Rc<Cursors>>,
+    /// Set for the inner loop of a nest whose iterations run side by side.
+    pub lane: Option<Rc<Lane>>,
     /// Additions whose order has changed.
     pub wrapping_sums: Vec<ExprId>,
 }
@@ -53,7 +55,7 @@ impl Lowerer<'_> {
         }
         let (outer, span) = (self.loops.clone(), self.tree[stmt].span);
         self.loops.depth += 1;
-        self.loops.outer_cursors = self.loops.inner_cursors.take();
+        self.loops.outer_cursors = self.loops.inner_cursors.take().filter(|_| self.loops.lane.is_none());
         self.loops.is_frozen |=
             ["collapse", "ordered", "tile"].iter().any(|word| self.program.is_under_pragma(span, word));
         if !self.analysis.concerns_shared_data(stmt, of) {
@@ -111,6 +113,7 @@ impl Lowerer<'_> {
         let around = Surroundings {
             in_forall: state.in_forall,
             may_copy: !state.in_fallback,
+            has_lanes: state.lane.is_some(),
             ranges: &state.ranges,
             is_streamed: &is_streamed,
         };
@@ -159,7 +162,13 @@ impl Lowerer<'_> {
             }
             None => {}
         }
-        self.stmt_after(&first, of.body, output);
+        match self.loops.lane.take() {
+            Some(lane) => output.replace(
+                self.tree.annotations.with_leading(self.tree[of.body].span),
+                &lane.around(&self.on_its_line(of.body)),
+            ),
+            None => self.stmt_after(&first, of.body, output),
+        }
         output.insert(span.end, if hoisted.is_some() { " }" } else { "" });
     }
 

@@ -19,6 +19,8 @@ pub struct Served {
     pub pointer: String,
     pub index: String,
     pub offset: Polynomial,
+    /// If set, the element is so many bytes from `pointer` as this table says at `index + offset`.
+    pub map: Option<String>,
 }
 
 /// `count` times `factor`, without the ones and zeros.
@@ -31,7 +33,7 @@ pub fn product(count: &str, factor: &str) -> String {
     }
 }
 
-fn sum(one: &str, other: &str) -> String {
+pub fn sum(one: &str, other: &str) -> String {
     match (one, other.strip_prefix('-')) {
         ("0", _) => other.to_owned(),
         _ if other == "0" => one.to_owned(),
@@ -59,7 +61,11 @@ impl Lowerer<'_> {
     /// An element as a C lvalue, if a stream serves it. Any `++` in its address is still carried out.
     pub(super) fn run_element(&mut self, anchor: Anchor) -> Option<String> {
         let served = self.loops.served.get(&anchor)?.clone();
-        let element = format!("{}[{}]", served.pointer, sum(&served.index, &self.polynomial(&served.offset)));
+        let (pointer, index) = (&served.pointer, sum(&served.index, &self.polynomial(&served.offset)));
+        let element = match &served.map {
+            Some(map) => format!("(*(__typeof__({pointer}))upcr_bytes_on({pointer}, {map}[{index}]))"),
+            None => format!("{pointer}[{index}]"),
+        };
         let mut steps = Vec::new();
         self.tree.each(Node::Expr(anchor.operand(self.program)), &mut |node| {
             steps.extend(if let Node::Expr(part) = node {
@@ -183,53 +189,61 @@ impl Lowerer<'_> {
         if lead == "0" { place } else { format!("upcr_add_indefinite({place}, -({lead}), {size})") }
     }
 
-    /// Declares a pointer to `place`, which may be the stream's only one. Returns the stride to use.
+    /// How a stream's run is copied from another node. Its pointer may be one of several.
+    pub(super) fn window_mode(&self, stream: &Stream, is_only: bool) -> Option<String> {
+        let mode = match stream.transfer {
+            Transfer::None => "none",
+            Transfer::Copy(Use::Read) => "read",
+            // Each of a stream's two pointers reaches only some of its pieces.
+            Transfer::Copy(Use::Overwrite) if is_only => "overwrite",
+            Transfer::Copy(_) => "update",
+        };
+        self.program.options.remote_memory.then(|| format!("upcr_window_{mode}"))
+    }
+
+    /// Whether a copy may have a shorter stride than the data.
+    pub(super) fn may_be_packed(&self, stream: &Stream, stride: &str) -> bool {
+        let gap = || {
+            stride.parse::<i64>().ok()?.unsigned_abs().checked_mul(self.program.relied_on_size(stream.ty)?)
+        };
+        stream.transfer != Transfer::None
+            && !matches!(stride, "0" | "1" | "-1")
+            && gap().is_none_or(|gap| gap > WINDOW_GAP)
+    }
+
+    /// Declares a pointer to `place`. Returns the stride to use.
     pub(super) fn declare_stream(
         &mut self,
         stream: &Stream,
         name: &str,
         stride: &str,
-        (place, is_only): (String, bool),
+        place: String,
         run: &str,
         lines: &mut Vec<String>,
     ) -> String {
-        let size = self.element_size(stream.ty);
-        let mut stride = stride.to_owned();
-        let address = if self.program.options.remote_memory {
-            let mode = match stream.transfer {
-                Transfer::None => "none",
-                Transfer::Copy(Use::Read) => "read",
-                // Each of a stream's two pointers reaches only some of its pieces.
-                Transfer::Copy(Use::Overwrite) if is_only => "overwrite",
-                Transfer::Copy(_) => "update",
-            };
-            let gap = stride
-                .parse::<i64>()
-                .ok()
-                .zip(self.program.relied_on_size(stream.ty))
-                .and_then(|(stride, bytes)| stride.unsigned_abs().checked_mul(bytes));
-            let mut packed = "0".to_owned();
-            if stream.transfer != Transfer::None
-                && !matches!(stride.as_str(), "0" | "1" | "-1")
-                && gap.is_none_or(|gap| gap > WINDOW_GAP)
-            {
-                lines.push(format!("long {name}_step = {stride};"));
-                (packed, stride) = (format!("&{name}_step"), format!("{name}_step"));
+        let (size, mut stride, mut packed) =
+            (self.element_size(stream.ty), stride.to_owned(), "0".to_owned());
+        if self.may_be_packed(stream, &stride) {
+            lines.push(format!("long {name}_step = {stride};"));
+            (packed, stride) = (format!("&{name}_step"), format!("{name}_step"));
+        }
+        let address = match self.window_mode(stream, true) {
+            Some(mode) => {
+                format!("upcr_open(&{run}, {place}, {}, {stride}, {packed}, {size}, {mode})", stream.width)
             }
-            format!(
-                "upcr_open(&{run}, {place}, {}, {stride}, {packed}, {size}, upcr_window_{mode})",
-                stream.width
-            )
-        } else {
-            format!("upcr_at({place})")
+            None => format!("upcr_at({place})"),
         };
+        lines.push(self.stream_declaration(stream, name, address));
+        stride
+    }
+
+    pub(super) fn stream_declaration(&mut self, stream: &Stream, name: &str, address: String) -> String {
         let object = if let Base::Object(object) = stream.first.base { Some(object) } else { None };
-        lines.push(format!(
+        format!(
             "{} = upcr_stream({});",
             self.declare_pointer(stream.ty, name),
             self.anchored(object, address)
-        ));
-        stride
+        )
     }
 
     /// A name for a stream's pointer, after the variable that it walks.

@@ -4,19 +4,18 @@ use upcc_syntax::{Loop, Node};
 
 use super::counters::{Counter, Place};
 use super::effects::can_be_pointed_to;
-use super::ownership::{Owner, Ownership};
-use super::plan::Shape;
-use super::polynomial::Atom;
+use super::ownership::Owner;
+use super::polynomial::{Atom, Polynomial};
 use super::streams::{Reach, Stream, Streamer};
 use crate::program::{SymbolId, SymbolKind};
 
 /// Blocks of up to this many iterations are unrolled whole.
-const LARGEST_TILE: i64 = 32;
+pub const LARGEST_TILE: i64 = 32;
 
 /// How a stream's blocks divide a tile, which is the iterations of one block of the affinity.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Cuts {
-    /// The stream is contiguous within each so many elements.
+    /// The stream is contiguous within each so many elements. 0 if it is so throughout the run.
     pub span: i64,
     /// The iterations before the first cut, and between two cuts.
     pub first: i64,
@@ -25,6 +24,30 @@ pub struct Cuts {
     pub parts: i64,
     /// From one of a thread's tiles to the next, it does not go whole rounds of the threads.
     pub needs_new_pointers: bool,
+    /// The new pointers come from a table of addresses.
+    pub is_mapped: bool,
+}
+
+impl Cuts {
+    pub fn none(per_block: i64) -> Self {
+        Cuts {
+            span: 0,
+            first: per_block,
+            spacing: per_block,
+            parts: 1,
+            needs_new_pointers: false,
+            is_mapped: false,
+        }
+    }
+    /// Whether it has so few pointers, each for the whole run, that the runtime provides them.
+    pub fn has_fixed_pointers(self) -> bool {
+        self.parts <= 2 && !self.needs_new_pointers
+    }
+
+    /// How many elements on from one part the next is.
+    pub fn lead(self, stream: &Stream) -> i64 {
+        self.spacing * stream.slope.constant().unwrap_or(0)
+    }
 }
 
 /// Whether blocks of `block` elements cut every tile alike, for a stream that moves by `distance`.
@@ -35,40 +58,19 @@ pub fn cuts_tiles_alike(block: i64, distance: i64, per_block: i64) -> bool {
         && distance.checked_mul(per_block).is_some_and(|tile| divide(block, tile))
 }
 
-/// With `Shape::Tiles`, only the streams that have cuts can be kept.
-pub fn shape(
-    streamer: &Streamer,
-    of: &Loop,
-    ownership: &Ownership,
-    per_block: i64,
-    streams: &[Stream],
-) -> Shape {
-    let cuts: Vec<Cuts> =
-        streams.iter().filter_map(|stream| streamer.cuts(stream, ownership, per_block)).collect();
-    let all_in_step =
-        cuts.len() == streams.len() && cuts.iter().all(|cuts| cuts.parts == 1 && !cuts.needs_new_pointers);
-    if all_in_step && !body_needs_counters(streamer, of, streams) {
-        Shape::AllBlocks { per_block }
-    } else if per_block <= LARGEST_TILE && !streamer.body.values.effects.has_loop && streamer.may_copy {
-        Shape::Tiles { per_block, cuts }
-    } else {
-        Shape::Straight
-    }
+/// Whether one run can cover all of a thread's blocks, given each stream's `cuts`.
+pub fn can_span_all(streamer: &Streamer, of: &Loop, streams: &[Stream], cuts: &[Option<Cuts>]) -> bool {
+    cuts.iter().all(|cuts| cuts.is_some_and(|cuts| cuts.parts == 1 && !cuts.needs_new_pointers))
+        && !body_needs_counters(streamer, of, streams)
 }
 
 impl Streamer<'_, '_> {
     /// Where a stream is expected to change block, if it can serve a run of many of the affinity's. This
     /// supposes that pointers have equal phases, which is checked when the loop runs.
-    pub fn cuts(&self, stream: &Stream, ownership: &Ownership, per_block: i64) -> Option<Cuts> {
-        let uncut = Cuts {
-            span: stream.block,
-            first: per_block,
-            spacing: per_block,
-            parts: 1,
-            needs_new_pointers: false,
-        };
+    /// The `pace` is the position and the slope of what the tiles follow.
+    pub fn cuts(&self, stream: &Stream, pace: (&Polynomial, &Polynomial), per_block: i64) -> Option<Cuts> {
         if stream.slope.is_zero() {
-            return stream.never_ends().then_some(uncut);
+            return stream.never_ends().then_some(Cuts::none(per_block));
         }
         let slope = stream.slope.constant()?;
         let tile = slope.abs().checked_mul(per_block)?;
@@ -82,8 +84,8 @@ impl Streamer<'_, '_> {
         let span = stream.block.min(tile);
         let spacing = (span / slope.abs()).max(1);
         let expected = || {
-            let direction = ownership.slope.constant().filter(|slope| slope.abs() == 1)?;
-            let apart = stream.first.index.minus(&ownership.position.scaled(slope * direction)?)?;
+            let direction = pace.1.constant().filter(|slope| slope.abs() == 1)?;
+            let apart = stream.first.index.minus(&pace.0.scaled(slope * direction)?)?;
             let first_position = if direction > 0 { 0 } else { per_block - 1 };
             let phase =
                 apart.constant_term().checked_add(slope * direction * first_position)?.rem_euclid(span);
@@ -91,7 +93,7 @@ impl Streamer<'_, '_> {
         };
         let first = expected().unwrap_or(spacing);
         let parts = per_block / spacing + i64::from(first < spacing);
-        Some(Cuts { span, first, spacing, parts, needs_new_pointers: span < stream.block })
+        Some(Cuts { span, first, spacing, parts, needs_new_pointers: span < stream.block, is_mapped: false })
     }
 }
 

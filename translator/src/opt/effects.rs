@@ -132,6 +132,10 @@ impl Effects {
         scan.effects
     }
 
+    pub fn writes_through_pointers(&self) -> bool {
+        !self.stores.is_empty()
+    }
+
     /// Whether it only computes a value.
     pub fn is_pure(&self) -> bool {
         self.assigned.is_empty() && self.stores.is_empty() && !self.writes_anything && !self.acts_in_calls

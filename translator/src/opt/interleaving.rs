@@ -3,20 +3,21 @@
 //! In index order such an access changes thread at every step, and no stream can serve it. Every THREADS-th
 //! iteration is on the same thread, though, so a run is made in that many *passes*, each of them a stream.
 //!
-//! This alone of the optimiser's devices changes the order of iterations. It is legal if they are
+//! This changes the order of iterations. It is legal if they are
 //! independent: the loop cannot end early, its calls only compute values, and all that it writes is a
-//! variable of the body's own, an integer sum or the like, or an element that no other iteration touches.
+//! variable of the body's own, an integer sum, maximum or the like, or an element that no other iteration touches.
 
-use upcc_syntax::{BinaryOp, ExprId, ExprKind, Loop, LoopKind, Node, StmtKind};
+use upcc_syntax::{BinaryOp, ExprId, ExprKind, Loop, LoopKind, Node, StmtId, StmtKind};
 
 use super::accesses::{Anchor, MAX_ACCESSES};
-use super::counters::{Place, comma_parts};
+use super::counters::{Place, comma_parts, items_of};
 use super::effects::{can_be_pointed_to, may_alias};
+use super::ownership::Ownership;
 use super::polynomial::Polynomial;
 use super::streams::{Obstacle, Reach, SHORTEST_USEFUL_RUN, Stream, Streamer};
 use super::touches::{Doubt, Survey, Touch};
-use super::values::{Pointer, Values};
-use crate::program::SymbolId;
+use super::values::{Pointer, Values, is_within, type_interval};
+use crate::program::{Program, SymbolId};
 use crate::types::Rank;
 
 /// A block that ends a run sooner leaves too little for each pass.
@@ -46,8 +47,7 @@ impl Streamer<'_, '_> {
         streams: &[Stream],
         obstacles: &[(ExprId, Obstacle)],
     ) -> Option<Interleaving> {
-        let (values, program) = (&self.body.values, self.body.values.program);
-        let effects = values.effects;
+        let values = &self.body.values;
         let periods = obstacles.iter().filter(|one| one.1 == Obstacle::ShortRuns);
         let period = periods.filter_map(|one| self.period_of(one.0)).max()?;
         let least_trips = values.threads().scaled(SHORTEST_USEFUL_RUN * period)?;
@@ -58,15 +58,19 @@ impl Streamer<'_, '_> {
             }
             _ => false,
         };
-        // Between nodes the cache reads ahead in every thread's part at once, which passes would not.
-        let pays = !program.options.remote_memory
-            && self.may_copy
+        let pays = self.may_copy
             && is_short.is_none_or(|spare| values.interval(&spare).1 >= 0)
             && !streams.iter().any(ends_runs_soon)
-            && self.ownership.is_none_or(|of| {
-                of.cyclic_step().is_none()
-                    && of.iterations_per_block().is_none_or(|count| count >= SHORTEST_RUN)
-            });
+            && self
+                .ownership
+                .and_then(Ownership::iterations_per_block)
+                .is_none_or(|count| count >= SHORTEST_RUN);
+        (pays && self.only_computes(of)).then(|| self.independence(of, period, &|_| false))?
+    }
+
+    /// Whether it has plain clauses, does not synchronise, and calls only what gives a value.
+    pub fn only_computes(&self, of: &Loop) -> bool {
+        let program = self.body.values.program;
         // Even `log` is out, since the last call to fail decides `errno`.
         let mut does_more_than_compute = |node| match node {
             Node::Expr(expr) if let ExprKind::Call(call) = &program.tree[expr].kind => program
@@ -74,12 +78,18 @@ impl Streamer<'_, '_> {
                 .is_none_or(|function| program.symbols[function].pure != Some(false)),
             _ => false,
         };
-        let is_plain = of.head.kind != LoopKind::Do
-            && !(effects.writes_anything || effects.has_loop || effects.leaves || self.body.may_break)
+        self.has_plain_clauses(of)
+            && !self.body.values.effects.writes_anything
+            && !program.tree.any(Node::Stmt(of.body), &mut does_more_than_compute)
+    }
+
+    /// Whether only its test ends the loop, and its clauses do nothing but count.
+    pub fn has_plain_clauses(&self, of: &Loop) -> bool {
+        let values = &self.body.values;
+        of.head.kind != LoopKind::Do
+            && !(values.effects.leaves || self.body.may_break)
             && self.counters.iter().all(|counter| counter.place == Place::StepClause)
             && values.clauses_only_count(of, self.counters)
-            && !program.tree.any(Node::Stmt(of.body), &mut does_more_than_compute);
-        (pays && is_plain).then(|| self.independence(of, period))?
     }
 
     /// After how many iterations an access with small blocks is at the same phase again.
@@ -92,13 +102,19 @@ impl Streamer<'_, '_> {
             .find(|period| slope % block * period % block == 0)
     }
 
-    fn constant_slope(&self, pointer: &Pointer) -> Option<i64> {
+    pub fn constant_slope(&self, pointer: &Pointer) -> Option<i64> {
         let mut pieces = Vec::new();
         let slope = self.body.values.pointer_slope(pointer, self.counters, &mut pieces)?;
         moves_steadily(&slope).filter(|_| pieces.is_empty())
     }
 
-    fn independence(&self, of: &Loop, period: i64) -> Option<Interleaving> {
+    /// The caller vouches for the private variables that are `settled`.
+    pub fn independence(
+        &self,
+        of: &Loop,
+        period: i64,
+        settled: &dyn Fn(SymbolId) -> bool,
+    ) -> Option<Interleaving> {
         let mut values = self.body.values.clone();
         values.begin_iteration(self.counters);
         let (program, effects) = (values.program, values.effects);
@@ -112,11 +128,13 @@ impl Streamer<'_, '_> {
         let mut interleaving = Interleaving { period, doubts: Vec::new(), sums: Vec::new() };
         for (&(write, is_private), walker) in all.iter().zip(&walkers).filter(|one| one.0.0.writes) {
             let variable = program.root_variable(write.lvalue).filter(|_| is_private);
-            if variable.is_some_and(|variable| effects.declared.contains(&variable)) {
+            if variable.is_some_and(|variable| effects.declared.contains(&variable) || settled(variable)) {
                 continue;
             }
             if walker.is_none() {
-                interleaving.sums.extend(self.reduction(of, &survey, variable?)?);
+                if !self.is_extreme(of, &survey, variable?) {
+                    interleaving.sums.extend(self.reduction(of, &survey, variable?)?);
+                }
                 continue;
             }
             for (&(other, is_others_private), _) in all.iter().zip(&walkers).filter(|one| one.1 != walker) {
@@ -158,6 +176,57 @@ impl Streamer<'_, '_> {
             .then(|| Walker::Private(program.tree.text(program.tree[lvalue].span)))
     }
 
+    /// Whether the body's only use of an integer variable is `if (value > it) it = value;`, or the same with
+    /// another comparison, or as `it = value > it ? value : it;`.
+    fn is_extreme(&self, of: &Loop, survey: &Survey, variable: SymbolId) -> bool {
+        let (values, program) = (&self.body.values, self.body.values.program);
+        let is_it = |expr| program.symbol(expr) == Some(variable);
+        let text = |expr| program.tree.text(program.tree[program.bare(expr)].span);
+        let assigned = |stmt| match items_of(program, stmt)[..] {
+            [only] if let StmtKind::Expr(expr) = program.tree[only].kind => match *program.kind(expr) {
+                ExprKind::Assign(None, target, value) if is_it(target) => Some((target, value)),
+                _ => None,
+            },
+            _ => None,
+        };
+        // The variable, the test, the new value, and how often these name the variable.
+        let choice = |stmt: StmtId| match program.tree[stmt].kind {
+            StmtKind::If(test, then, None) => assigned(then).map(|(it, value)| (it, test, value, 2)),
+            StmtKind::Expr(_) => assigned(stmt).and_then(|(it, whole)| match *program.kind(whole) {
+                ExprKind::Conditional(test, Some(value), same)
+                | ExprKind::Conditional(test, Some(same), value)
+                    if is_it(same) =>
+                {
+                    Some((it, test, value, 3))
+                }
+                _ => None,
+            }),
+            _ => None,
+        };
+        let uses =
+            survey.private.iter().filter(|touch| program.symbol(touch.lvalue) == Some(variable)).count();
+        let is_only_choice = |(it, test, value, names): (ExprId, ExprId, ExprId, usize)| {
+            let ExprKind::Binary(op, left, right) = *program.kind(test) else { return false };
+            let (Some(own), Some(given)) = (values.integer_type(it), values.integer_type(value)) else {
+                return false;
+            };
+            op.is_ordering()
+                && [(left, right), (right, left)]
+                    .iter()
+                    .any(|sides| is_it(sides.0) && text(sides.1) == text(value))
+                && own.signed == given.signed
+                && is_within(type_interval(given), type_interval(own))
+                && values.analysis.effects_of([Node::Expr(value)]).is_pure()
+                && uses == names
+        };
+        !can_be_pointed_to(program, variable)
+            && !has_statement_expression(program, of.body)
+            && program.tree.any(
+                Node::Stmt(of.body),
+                &mut |node| matches!(node, Node::Stmt(stmt) if choice(stmt).is_some_and(is_only_choice)),
+            )
+    }
+
     /// The additions to an integer variable, if the body uses it only to combine values in one way.
     fn reduction(&self, of: &Loop, survey: &Survey, variable: SymbolId) -> Option<Vec<ExprId>> {
         let (values, program) = (&self.body.values, self.body.values.program);
@@ -179,17 +248,21 @@ impl Streamer<'_, '_> {
         updates.retain(|&update| operator(update).is_some_and(|one| program.symbol(one.0) == Some(variable)));
         let (target, op) = operator(*updates.first()?)?;
         let uses = survey.private.iter().filter(|touch| program.symbol(touch.lvalue) == Some(variable));
-        // The last statement of a statement expression gives its value.
-        let mut has_value =
-            |node| matches!(node, Node::Expr(expr) if matches!(program.tree[expr].kind, ExprKind::Block(_)));
         let is_reduction = uses.count() == updates.len()
             && matches!(op, BinaryOp::Add | BinaryOp::BitXor | BinaryOp::BitOr | BinaryOp::BitAnd)
             && updates.iter().all(|&update| operator(update).is_some_and(|one| one.1 == op))
             && values.integer_type(target)?.rank != Rank::Bool
             && !can_be_pointed_to(program, variable)
-            && !program.tree.any(Node::Stmt(of.body), &mut has_value);
+            && !has_statement_expression(program, of.body);
         is_reduction.then(|| if op == BinaryOp::Add { updates } else { Vec::new() })
     }
+}
+
+/// The last statement of one gives its value, so an assignment there is also a read.
+fn has_statement_expression(program: &Program, body: StmtId) -> bool {
+    let mut is_one =
+        |node| matches!(node, Node::Expr(expr) if matches!(program.tree[expr].kind, ExprKind::Block(_)));
+    program.tree.any(Node::Stmt(body), &mut is_one)
 }
 
 fn moves_steadily(slope: &Polynomial) -> Option<i64> {

@@ -12,7 +12,8 @@
 //! variables' real values and its length is a lower bound, so a doubt costs speed, not correctness: a
 //! counter that may wrap, or a `%` in an index, just ends a run. What must be proved is that an address's
 //! other operands do not change ([`effects`]), and that computing it early cannot fault. Between nodes a
-//! run may work on a copy, which does need an alias test ([`transfers`]), as does reordering ([`interleaving`]).
+//! run may work on a copy, which does need an alias test ([`transfers`]), as does reordering
+//! ([`interleaving`], [`lanes`]).
 //!
 //! **What lost.** Setting up only innermost loops was simpler, but cost more than the work itself on short
 //! rows. Assuming that `a[i][j]` stays in row `i` would prove more, but programs do run off the end of a
@@ -21,12 +22,14 @@
 mod accesses;
 mod batches;
 mod blocks;
+mod choice;
 mod conditions;
 mod copies;
 mod counters;
 mod effects;
 mod interleaving;
 mod invariants;
+mod lanes;
 mod ownership;
 mod plan;
 mod polynomial;
@@ -51,12 +54,13 @@ pub use blocks::Cuts;
 pub use conditions::{Relation, Side, Test};
 pub use counters::{Counter, Piece};
 pub use interleaving::Interleaving;
+pub use lanes::{Kept, LANES, Lanes};
 pub use ownership::{Owner, Ownership};
 pub use plan::{Plan, Shape, Surroundings};
 pub use polynomial::{Atom, Polynomial, Rounding};
 pub use posts::{Post, TARGET_ARGUMENT, atomic_target};
 pub use remarks::remark;
-pub use streams::{Obstacle, Reach, Stream, replaces};
+pub use streams::{Obstacle, Reach, SHORTEST_USEFUL_RUN, Stream, replaces};
 pub use touches::Doubt;
 pub use transfers::Transfer;
 pub use values::{Base, Pointer, Ranges};

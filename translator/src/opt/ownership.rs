@@ -12,8 +12,8 @@ use super::values::{Base, Pointer, Values};
 use crate::program::Program;
 use crate::types::TypeId;
 
-/// Dividing by THREADS is exact for positions below this (`UPCR_FAR`).
-const FAR: i64 = 1 << 46;
+/// No run is longer, and no position in memory is further (`UPCR_FAR`).
+pub const FAR: i64 = 1 << 46;
 
 #[derive(Clone, Copy)]
 pub enum Owner {
@@ -155,11 +155,16 @@ impl Values<'_> {
                 (is_floored && of.rounding == Rounding::Down, of.divisor.clone(), of.numerator.clone());
         }
         let slope = self.slope(&position, counters, pieces)?;
-        // Dividing by THREADS is exact only for positions that memory could hold, and a hash is not one.
+        // A position beyond what memory could hold may be a hash, which wraps round.
         let (positions, blocks) = (self.interval(&position), self.interval(&block));
-        let needs_sign = !is_floored && (positions.0 < 0 || blocks.0 < 1)
-            || positions.0 < (-FAR).into()
-            || positions.1 > FAR.into();
+        let is_signed_counter = |counter: &Counter| {
+            position == Atom::Counter(counter.symbol).into()
+                && program.types.integer(program.symbols[counter.symbol].ty).is_some_and(|ty| ty.signed)
+                && !program.options.signed_overflow_wraps
+        };
+        let cannot_wrap = positions.0 >= (-FAR).into() && positions.1 <= FAR.into()
+            || block.constant() == Some(1) && counters.iter().any(is_signed_counter);
+        let needs_sign = !is_floored && (positions.0 < 0 || blocks.0 < 1) || !cannot_wrap;
         if needs_sign {
             pieces.push(Piece {
                 position: position.clone(),

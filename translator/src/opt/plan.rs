@@ -3,22 +3,30 @@
 use rustc_hash::FxHashMap;
 use upcc_syntax::{AnnotationKind, ExprId, Loop, LoopKind, Node, Span, SpecifierKind, StmtId};
 
+use super::Analysis;
 use super::accesses::Body;
 use super::blocks::Cuts;
-use super::conditions::{Condition, Relation};
+use super::choice::Choice;
+use super::conditions::{Condition, Relation, Side, Test};
 use super::copies::Copy;
 use super::counters::{Counter, Piece, Place};
 use super::effects::{Effects, clauses};
 use super::interleaving::Interleaving;
-use super::ownership::{Owner, Ownership};
+use super::lanes::Lanes;
+use super::ownership::{FAR, Owner, Ownership};
+use super::polynomial::gcd;
 use super::ranges::Range;
-use super::streams::{Obstacle, Stream, Streamer, is_long};
+use super::streams::{Obstacle, Reach, Stream, Streamer, is_long};
 use super::values::{Ranges, Values};
-use super::{Analysis, blocks};
 use crate::program::{Program, SymbolId, SymbolKind};
 
 /// So many iterations hide the cost of setting up their streams.
 const LONG_LOOP: i128 = 64;
+/// And so many hide that of a call for each run.
+const LONG_RUN: i64 = 256;
+const LONG_WALK: i128 = 1024;
+/// Times THREADS, this still cannot overflow.
+const LONGEST_PERIOD: i64 = 1 << 24;
 
 pub struct Plan {
     pub counters: Vec<Counter>,
@@ -29,6 +37,7 @@ pub struct Plan {
     pub shape: Shape,
     pub streams: Vec<Stream>,
     pub copies: Vec<Copy>,
+    pub lanes: Option<Lanes>,
     pub obstacles: Vec<(ExprId, Obstacle)>,
     /// Variables whose uses may all be gone from the body, with the statements that set them.
     pub definitions: Vec<(StmtId, SymbolId)>,
@@ -37,11 +46,20 @@ pub struct Plan {
     pub has_inner_loop: bool,
     /// It may have so few iterations that setting up its streams matters.
     pub may_be_short: bool,
+    /// The runtime finds its runs. That takes longer than inline code, but compiles in a fraction of the time.
+    pub is_walked: bool,
+    /// Nothing cuts its iterations short, so that one walk takes them all.
+    pub is_one_walk: bool,
+    /// It surely does so much that a few more instructions before it do not matter.
+    pub is_long: bool,
 }
 
 impl Plan {
     pub fn changes_anything(&self) -> bool {
-        self.ownership.is_some() || !self.streams.is_empty() || !self.copies.is_empty()
+        self.ownership.is_some()
+            || !self.streams.is_empty()
+            || !self.copies.is_empty()
+            || self.lanes.is_some()
     }
 
     pub fn is_cyclic(&self) -> bool {
@@ -61,26 +79,74 @@ impl Plan {
         matches!(self.shape, Shape::AllBlocks { .. } | Shape::Tiles { .. })
     }
 
+    /// After so many times THREADS iterations every access and the affinity are on the same thread again, at
+    /// the same phase.
+    pub fn period(&self) -> Option<i64> {
+        let affinity = self.ownership.as_ref().map(|of| (of.block.constant(), &of.slope));
+        let streams = self.streams.iter().filter(|stream| !matches!(stream.reach, Reach::Unlimited(_)));
+        streams.map(|stream| (Some(stream.block), &stream.slope)).chain(affinity).try_fold(
+            1,
+            |all, (block, slope)| {
+                let own = block.filter(|&block| block > 0)? / gcd(block?, slope.constant().unwrap_or(1));
+                own.checked_mul(all / gcd(all, own)).filter(|&period| period <= LONGEST_PERIOD)
+            },
+        )
+    }
+
     pub fn steps_in_condition(&self) -> bool {
         self.counters.iter().any(|counter| counter.place == Place::Condition)
     }
 
-    fn needs_only_one_run(&self, program: &Program, of: &Loop) -> bool {
+    /// Whether it is a sweep that may turn out too short to repay a call to the runtime.
+    pub fn has_short_form(&self) -> bool {
+        self.is_walked && self.may_be_short && self.ownership.is_none() && !self.has_inner_loop
+    }
+
+    /// Whether other threads' iterations are passed before any stream is looked at.
+    pub fn skips_first(&self) -> bool {
+        self.ownership.is_some() && (!self.is_walked || self.streams.iter().any(|stream| stream.may_fault))
+    }
+
+    /// Whether the number of iterations can be worked out exactly before the first.
+    fn has_exact_trips(&self, of: &Loop) -> bool {
         let ([test], []) = (&self.condition.tests[..], &self.condition.guards[..]) else { return false };
         // Past `<=` or `!=`, or in longer steps, a counter can wrap round and go on.
         let stops_at_bound = test.relation == Relation::Below && test.closing.constant() == Some(1);
-        let stays_linear = |counter: &Counter| {
-            !program.types.is_shared_pointer(program.symbols[counter.symbol].ty)
-                && (counter.wraps.is_none() || stops_at_bound)
-        };
-        self.ownership.is_none() && self.shape == Shape::Straight && self.pieces.is_empty()
-            // With any other step the C compiler cannot count the iterations, and so will not vectorise.
+        let stays_linear = |counter: &Counter| counter.wraps.is_none() || stops_at_bound;
+        self.pieces.is_empty()
             && test.closing.constant().is_some()
-            && self.streams.iter().all(Stream::never_ends)
             && self.counters.iter().all(stays_linear)
             && of.head.kind != LoopKind::Do
             && !self.steps_in_condition()
+    }
+
+    fn needs_only_one_run(&self, program: &Program, of: &Loop) -> bool {
+        let is_pointer =
+            |counter: &Counter| program.types.is_shared_pointer(program.symbols[counter.symbol].ty);
+        self.ownership.is_none()
+            && self.lanes.is_none()
+            && self.shape == Shape::Straight
+            && self.has_exact_trips(of)
+            && self.streams.iter().all(Stream::never_ends)
+            && !self.counters.iter().any(is_pointer)
             && !program.options.remote_memory
+    }
+
+    fn needs_only_one_walk(&self, values: &Values, of: &Loop) -> bool {
+        // `!=` is passed by a counter that steps over its bound, and no run is longer than `FAR`.
+        let ends_soon = |test: &Test| match (&test.low, &test.high) {
+            _ if test.relation == Relation::Differs => false,
+            (Side::Integer(low), Side::Integer(high)) => {
+                let (low, high) = (values.interval(low), values.interval(high));
+                high.1 - low.0 < FAR.into() && (!test.is_unsigned || high.0 >= 0 && low.0 >= 0)
+            }
+            _ => true,
+        };
+        self.is_walked
+            && !self.skips_first()
+            && self.has_exact_trips(of)
+            && self.condition.tests.iter().all(ends_soon)
+            && self.streams.iter().all(|stream| stream.pieces.is_empty())
     }
 }
 
@@ -95,7 +161,8 @@ pub enum Shape {
     /// A thread's blocks are contiguous in its memory. If all streams change block when the affinity
     /// does and nothing else needs the counters, one run covers them all.
     AllBlocks { per_block: i64 },
-    /// Small blocks: a run is many whole ones, each unrolled. Each stream has its cuts.
+    /// Small blocks: a run is many whole ones, each unrolled. They are the affinity's, or else the first
+    /// stream's. Each stream has its cuts.
     Tiles { per_block: i64, cuts: Vec<Cuts> },
     /// A run is made in passes, each of which stays on one thread of the cyclic arrays.
     Interleaved(Interleaving),
@@ -105,6 +172,8 @@ pub enum Shape {
 pub struct Surroundings<'a> {
     pub in_forall: bool,
     pub may_copy: bool,
+    /// It is the inner loop that several lanes share, and each sets up its streams inline.
+    pub has_lanes: bool,
     pub ranges: &'a Ranges,
     /// Whether an outer loop's stream already serves an lvalue.
     pub is_streamed: &'a dyn Fn(ExprId) -> bool,
@@ -165,6 +234,7 @@ impl<'a> Analysis<'a> {
                     pieces,
                     ownership,
                     shape: Shape::OneAtATime,
+                    lanes: None,
                     streams,
                     copies,
                     obstacles,
@@ -172,6 +242,9 @@ impl<'a> Analysis<'a> {
                     may_break: effects.breaks,
                     has_inner_loop: effects.has_loop,
                     may_be_short: true,
+                    is_walked: false,
+                    is_one_walk: false,
+                    is_long: false,
                 })
             }
         }
@@ -280,49 +353,37 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
         range,
         may_copy: around.may_copy,
         period: None,
+        tile: None,
+        may_map: false,
     };
     let copies = streamer.copies(around.is_streamed);
     let is_copied = |lvalue| {
         copies.iter().flat_map(|copy| &copy.uses).any(|one| body.accesses[one.access].lvalue == lvalue)
     };
     let taken = &|lvalue| is_copied(lvalue) || (around.is_streamed)(lvalue);
-    // Between nodes any stream may fail, so each needs the second copy of the body.
-    let (mut streams, mut obstacles) =
-        if is_remote && !around.may_copy { Default::default() } else { streamer.streams(taken) };
-    let per_block = ownership
-        .as_ref()
-        .and_then(Ownership::iterations_per_block)
-        .filter(|_| !effects.breaks && !effects.leaves);
-    let mut shape = match ownership.as_ref().zip(per_block) {
-        Some((ownership, per_block)) => blocks::shape(&streamer, of, ownership, per_block, &streams),
-        None => Shape::Straight,
-    };
-    streams.retain(|stream| {
-        let obstacle = match (&shape, &ownership) {
-            (Shape::Straight, _) if !effects.has_loop && stream.has_short_runs() => Obstacle::ShortRuns,
-            (&Shape::Tiles { per_block, .. }, Some(of)) if streamer.cuts(stream, of, per_block).is_none() => {
-                Obstacle::OutOfStep
-            }
-            _ => return true,
-        };
-        obstacles.extend(stream.uses.iter().map(|one| (body.accesses[one.access].lvalue, obstacle)));
-        false
-    });
-    if shape == Shape::Straight
-        && let Some(interleaving) = streamer.interleaving(of, &streams, &obstacles)
-    {
-        let in_passes = Streamer { period: Some(interleaving.period), ..streamer }.streams(taken);
-        if in_passes.1.len() < obstacles.len() {
-            ((streams, obstacles), shape) = (in_passes, Shape::Interleaved(interleaving));
-        }
-    }
+    let Choice { shape, mut streams, obstacles } =
+        if around.has_lanes { streamer.following_affinity(of, taken) } else { streamer.choose(of, taken) };
+    let lanes = effects.has_loop.then(|| streamer.lanes(of, &streams, taken)).flatten();
     for index in (0..streams.len()).filter(|_| is_remote) {
         streams[index].transfer = streamer.transfer(&streams[index], &streams, taken);
     }
     let extent = range.and_then(|range| range.greatest.minus(&range.least));
-    let may_be_short = extent.is_none_or(|extent| body.values.interval(&extent).0 < LONG_LOOP);
+    let least_extent = extent.map_or(0, |extent| body.values.interval(&extent).0);
+    let has_long_runs = effects.has_loop
+        || least_extent >= LONG_RUN.into() && streams.iter().all(|stream| !stream.has_runs_under(LONG_RUN));
+    let is_walked = match shape {
+        _ if around.has_lanes => false,
+        _ if lanes.is_some() => true,
+        Shape::Straight => {
+            ownership.is_some()
+                || has_long_runs && !streams.is_empty()
+                || streams.iter().any(Stream::is_mapped)
+        }
+        _ => !matches!(shape, Shape::Interleaved(_)),
+    };
     let definitions = if streams.is_empty() && copies.is_empty() { Vec::new() } else { body.definitions };
     let mut plan = Plan {
+        lanes,
         counters,
         condition,
         pieces,
@@ -334,10 +395,14 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
         definitions,
         may_break: body.may_break,
         has_inner_loop: effects.has_loop,
-        may_be_short,
+        may_be_short: least_extent < LONG_LOOP,
+        is_walked,
+        is_one_walk: false,
+        is_long: effects.has_loop || least_extent >= LONG_WALK,
     };
     if plan.needs_only_one_run(program, of) {
-        plan.shape = Shape::OneRun;
+        (plan.shape, plan.is_walked) = (Shape::OneRun, false);
     }
+    plan.is_one_walk = plan.needs_only_one_walk(&body.values, of);
     plan
 }

@@ -157,12 +157,6 @@ impl Polynomial {
 
     /// The largest divisor of `period` that divides every term but the constant one.
     pub fn granularity(&self, period: i64) -> i64 {
-        let gcd = |mut one: i64, mut other: i64| {
-            while other != 0 {
-                (one, other) = (other, one % other);
-            }
-            one.abs()
-        };
         self.terms()
             .filter(|(atoms, _)| !atoms.is_empty())
             .fold(period, |so_far, (_, coefficient)| gcd(so_far, coefficient))
@@ -178,4 +172,11 @@ impl Atom {
     pub fn has(&self, test: &impl Fn(&Atom) -> bool) -> bool {
         test(self) || matches!(self, Atom::Division(of) if of.numerator.has(test) || of.divisor.has(test))
     }
+}
+
+pub fn gcd(mut one: i64, mut other: i64) -> i64 {
+    while other != 0 {
+        (one, other) = (other, one % other);
+    }
+    one.abs()
 }

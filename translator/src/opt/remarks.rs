@@ -2,6 +2,7 @@
 
 use upcc_syntax::{ExprId, Loop};
 
+use super::lanes::LANES;
 use super::ownership::Owner;
 use super::plan::{Plan, Refusal, Shape};
 use super::streams::{Obstacle, Reach};
@@ -30,6 +31,7 @@ pub fn remark(program: &Program, of: &Loop, plan: &Result<Plan, Refusal>, outer:
             .iter()
             .map(|copy| format!("part of `{}` is read from a private copy", program.name_of(copy.array))),
     );
+    done.extend(plan.lanes.as_ref().map(|_| format!("{LANES} iterations make their sums side by side")));
     done.extend((outer > 0).then(|| format!("{} through an outer loop's plain pointers", accesses(outer))));
     let mut remark = at(match (done.is_empty(), plan.obstacles.is_empty()) {
         (false, _) => format!("loop optimised: {}", done.join("; ")),
@@ -48,6 +50,7 @@ pub fn remark(program: &Program, of: &Loop, plan: &Result<Plan, Refusal>, outer:
             (_, Transfer::None) if is_innermost_between_nodes => {
                 "not moved in bulk between nodes: the loop may leave early, or touch the same data another way"
             }
+            (Reach::Mapped(_), _) => "through a table of addresses: it changes thread every few iterations",
             (Reach::Undecided(_), _) => "a plain pointer only if its step is short or keeps it on one thread",
             _ => continue,
         };

@@ -21,6 +21,8 @@ use crate::types::TypeId;
 pub const SHORTEST_USEFUL_RUN: i64 = 8;
 /// Each stream wants a register, and its set-up is code.
 const MAX_STREAMS: usize = 32;
+/// How far apart the entries may be that one iteration reads from a map, or two in a row.
+pub const LONGEST_MAPPED_STEP: i64 = 8;
 
 pub struct Stream {
     pub ty: TypeId,
@@ -35,6 +37,10 @@ pub struct Stream {
     pub reach: Reach,
     /// The window might lie across the end of a block.
     pub may_straddle: bool,
+    /// Its address can be worked out only for an iteration that is made.
+    pub may_fault: bool,
+    /// An iteration may read what the last one wrote, one element away.
+    pub is_recurrence: bool,
     pub uses: Vec<StreamUse>,
     /// How a run that is on another node is moved.
     pub transfer: Transfer,
@@ -59,6 +65,8 @@ pub enum Reach {
     Block(Polynomial),
     /// One of the last two, or too short to bother: the step decides when the loop starts.
     Undecided(Polynomial),
+    /// Its blocks are too small for a stride, so it goes through a table of their elements' places.
+    Mapped(Polynomial),
 }
 
 /// Why an access is made one element at a time.
@@ -74,6 +82,7 @@ pub enum Obstacle {
     None,
 }
 
+#[derive(Clone, Copy)]
 pub struct Streamer<'a, 'b> {
     pub body: &'b Body<'a>,
     pub counters: &'b [Counter],
@@ -84,6 +93,9 @@ pub struct Streamer<'a, 'b> {
     pub may_copy: bool,
     /// Set if a run is made in passes, each of every so many times THREADS-th iteration.
     pub period: Option<i64>,
+    /// Set if a loop with no affinity is made in tiles of so many iterations.
+    pub tile: Option<i64>,
+    pub may_map: bool,
 }
 
 impl Stream {
@@ -91,23 +103,30 @@ impl Stream {
         let (Reach::Unlimited(stride)
         | Reach::WholeRounds(stride)
         | Reach::Block(stride)
-        | Reach::Undecided(stride)) = &self.reach;
+        | Reach::Undecided(stride)
+        | Reach::Mapped(stride)) = &self.reach;
         stride
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.reach, Reach::Mapped(_))
     }
 
     pub fn may_fail(&self) -> bool {
         self.may_straddle || matches!(self.reach, Reach::Undecided(_))
     }
 
-    /// Whether it moves so fast that its runs would not repay setting them up.
-    pub fn has_short_runs(&self) -> bool {
+    /// Whether it crosses a block in fewer than so many iterations.
+    pub fn has_runs_under(&self, iterations: i64) -> bool {
         let Reach::Block(step) = &self.reach else { return false };
-        step.constant().is_some_and(|step| step.abs() > self.block / SHORTEST_USEFUL_RUN)
+        step.constant().is_some_and(|step| step.abs() > self.block / iterations)
     }
 
     /// Whether it can serve a run of any length.
     pub fn never_ends(&self) -> bool {
-        !matches!(self.reach, Reach::Block(_)) && !self.may_fail() && self.pieces.is_empty()
+        !matches!(self.reach, Reach::Block(_) | Reach::Mapped(_))
+            && !self.may_fail()
+            && self.pieces.is_empty()
     }
 }
 
@@ -173,11 +192,14 @@ impl Streamer<'_, '_> {
         if !access.is_certain && (has_unsafe(&first.index) || has_unsafe(&offset) || has_unsafe_base()) {
             return Err(Obstacle::MayFault);
         }
-        let may_straddle = !fits_in_block(&first, width, block);
+        let may_fault =
+            first.index.has(&|atom| matches!(*atom, Atom::Invariant(expr) if values.may_fault(expr)))
+                || matches!(first.base, Base::Invariant(expr) if values.may_fault(expr));
         let reach = self
             .reach(&first, &slope, width, block)
             .filter(|_| pieces.iter().all(is_long))
             .ok_or(Obstacle::ShortRuns)?;
+        let may_straddle = !matches!(reach, Reach::Mapped(_)) && !fits_in_block(&first, width, block);
         let uses = vec![StreamUse { access: index, anchor: element.anchor, offset }];
         let stream = Stream {
             ty: element.ty,
@@ -188,6 +210,8 @@ impl Streamer<'_, '_> {
             pieces,
             reach,
             may_straddle,
+            may_fault,
+            is_recurrence: false,
             uses,
             transfer: Transfer::None,
         };
@@ -273,8 +297,16 @@ impl Streamer<'_, '_> {
         let Some(distance) = step.constant().map(i64::abs) else {
             return (!has_loop).then_some(Reach::Undecided(step));
         };
-        let per_block = self.ownership.and_then(Ownership::iterations_per_block);
+        let per_block = self.ownership.and_then(Ownership::iterations_per_block).or(self.tile);
         let keeps_pace = per_block.and_then(|count| count.checked_mul(distance)) == Some(block);
+        let fills_tile = keeps_pace && self.tile.is_some();
+        if self.may_map
+            && !fills_tile
+            && block < SHORTEST_USEFUL_RUN
+            && distance.max(width) <= LONGEST_MAPPED_STEP
+        {
+            return Some(Reach::Mapped(step));
+        }
         // An iteration that holds a whole inner loop repays the set-up sooner.
         let shortest_run = if has_loop && width > 1 { 2 } else { SHORTEST_USEFUL_RUN };
         let suits_tiles =
@@ -335,7 +367,11 @@ impl Streamer<'_, '_> {
         let apart = new.first.index.minus(&old.first.index)?.constant()?;
         let first = if apart < 0 { &new.first } else { &old.first }.clone();
         let width = old.width.max(apart + new.width) - apart.min(0);
-        let fits = fits_in_block(&first, width, old.block);
+        let fits = if old.is_mapped() {
+            width <= LONGEST_MAPPED_STEP
+        } else {
+            fits_in_block(&first, width, old.block)
+        };
         let writes =
             old.uses.iter().chain(&new.uses).any(|one| self.body.accesses[one.access].usage != Use::Read);
         // One pointer lets the C compiler see that an iteration reads what the last one wrote.
@@ -343,7 +379,8 @@ impl Streamer<'_, '_> {
             && matches!(old.reach, Reach::Block(_))
             && width <= 4
             && old.block >= 16 * width
-            && self.may_copy;
+            && self.may_copy
+            && self.tile.is_none();
         let is_whole_loop_in_block =
             matches!(old.reach, Reach::Unlimited(_)) && old.block != 0 && !old.slope.is_zero();
         let can_share = if is_whole_loop_in_block {
@@ -361,6 +398,8 @@ impl Streamer<'_, '_> {
         };
         let old_uses = old.uses.iter().map(|one| shifted(one, -apart));
         old.uses = old_uses.chain(new.uses.iter().map(|one| shifted(one, apart))).collect::<Option<_>>()?;
+        old.is_recurrence =
+            writes && width == 2 && old.slope.constant().is_some_and(|slope| slope.abs() == 1);
         (old.first, old.width, old.may_straddle) = (first, width, !fits && !is_whole_loop_in_block);
         Some(())
     }

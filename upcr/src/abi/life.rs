@@ -7,7 +7,7 @@ use crate::{Thread, failure, io};
 use std::ffi::{c_char, c_int};
 
 /// Every object file refers to this, which also draws the constructor below out of the archive.
-#[unsafe(export_name = "upcr_contract_1")]
+#[unsafe(export_name = "upcr_contract_2")]
 static CONTRACT: c_char = 0;
 
 /// Priorities up to 100 are the implementation's: they start before the program's, and end after.

@@ -8,6 +8,7 @@ mod irregular;
 mod life;
 pub mod locality;
 mod nonblocking;
+mod runs;
 mod semaphore;
 mod standard;
 mod tick;

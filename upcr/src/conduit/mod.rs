@@ -20,6 +20,8 @@ mod supervisor;
 
 #[cfg(feature = "mpi")]
 pub type Active = mpi::Mpi;
+#[cfg(feature = "mpi")]
+pub use mpi::abi::{upcr_remote_close as close_windows, upcr_remote_open as open_window};
 #[cfg(not(feature = "mpi"))]
 pub type Active = shared_memory::SharedMemory;
 

@@ -39,9 +39,8 @@ pub fn publish_job(job: &'static Job) {
     let phase_shift = job.layout.offset_bits + job.layout.thread_bits;
     let (reciprocal_shift, bias_bits) = if cfg!(feature = "mpi") { (threads.ilog2(), 62) } else { (0, 47) };
     let bias_rounds = (1 << bias_bits) / threads;
-    let is_one_node = job.topology.nodes() == 1;
     let constants = Constants {
-        base: if is_one_node { job.origin(0) } else { std::ptr::null_mut() },
+        base: job.geometry.base,
         segments: job.origins().as_ptr(),
         address_mask: (1 << phase_shift) - 1,
         offset_mask: (1 << job.layout.offset_bits) - 1,
@@ -49,7 +48,7 @@ pub fn publish_job(job: &'static Job) {
         bias_rounds,
         bias: bias_rounds * threads + 1,
         one: 1,
-        segment_stride: if is_one_node { job.layout.stride() } else { 1 << job.layout.offset_bits },
+        segment_stride: job.geometry.segment_stride as u64,
         reciprocal_shift: reciprocal_shift as c_int,
         offset_bits: job.layout.offset_bits as c_int,
         phase_shift: phase_shift as c_int,

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
     /// Keeps the run in the blocks of those streams that can have a cursor, and notes their places.
     pub(super) fn follow_cursors(&mut self, runs: &mut Runs) {
         let plan = runs.plan;
-        let is_wanted = plan.may_be_short && plan.shape == Shape::Straight && plan.ownership.is_none();
+        let is_wanted = plan.may_be_short && plan.shape == Shape::Straight;
         let Some(cursors) = self.loops.outer_cursors.clone().filter(|_| is_wanted) else { return };
         // Streams at the same position change block together.
         let mut groups = BTreeMap::<(String, i64), Vec<(usize, &Stream)>>::new();

@@ -3,16 +3,21 @@
 //! ```text
 //! for (;;) {
 //!     run = the iterations that surely pass the test;  if there are none, break
-//!     if this iteration is another thread's: step the counters past all such, and continue
+//!     step the counters past other threads' iterations
 //!     shorten the run to where this thread's block or any stream's ends
 //!     work out each stream's pointer
 //!     for each iteration of the run: the body, with its accesses through those pointers
 //! }
 //! ```
+//!
+//! The three steps in the middle are one call to the runtime ([`walk`]), except in plain loops that may be short.
 
+mod affinity;
 mod cursors;
+mod lanes;
 mod length;
 mod tiles;
+mod walk;
 
 use std::rc::Rc;
 
@@ -20,11 +25,19 @@ use rustc_hash::FxHashMap;
 use upcc_syntax::{Loop, LoopKind, Node, StmtId};
 
 pub use cursors::Cursors;
+pub use lanes::Lane;
+
+use affinity::Affinity;
 
 use super::Lowerer;
 use super::loops::before_waiting_trip;
 use super::streams::{Served, product};
-use crate::opt::{Base, Counter, Interleaving, Owner, Ownership, Piece, Plan, Reach, Shape, Stream, Waiting};
+use crate::opt::{
+    Base, Counter, Interleaving, Owner, Piece, Plan, Reach, SHORTEST_USEFUL_RUN, Shape, Stream, Waiting,
+};
+
+/// Fewer iterations than this are made sooner one access at a time.
+const SHORTEST_WALK: i64 = 40;
 
 /// One loop's plan, and the lines and names made for it so far.
 struct Runs<'p> {
@@ -32,6 +45,7 @@ struct Runs<'p> {
     of: &'p Loop,
     plan: &'p Plan,
     waiting: Waiting,
+    is_remote: bool,
     /// Ends each generated name, to keep it apart from those of the loops around.
     suffix: String,
     lines: Vec<String>,
@@ -60,17 +74,14 @@ impl Runs<'_> {
         }
     }
 
+    /// The line that leaves a loop over runs, if the body has left the loop over one.
+    fn break_if_left(&self) -> Option<String> {
+        self.plan.may_break.then(|| format!("if ({} < {}.count) break;", self.name("k"), self.name("run")))
+    }
+
     /// A test that the loop is a `upc_forall` inside another, and so runs every iteration.
     fn nested(&self) -> String {
         if self.of.head.affinity.is_some() { self.name("nested") } else { "0".to_owned() }
-    }
-
-    fn unless_nested(&self, statement: &str) -> String {
-        if self.of.head.affinity.is_some() {
-            format!("if (!{}) {statement}", self.nested())
-        } else {
-            statement.to_owned()
-        }
     }
 }
 
@@ -82,6 +93,7 @@ impl Lowerer<'_> {
             of,
             plan,
             waiting,
+            is_remote: self.program.options.remote_memory,
             suffix,
             lines: Vec::new(),
             places: FxHashMap::default(),
@@ -136,7 +148,8 @@ impl Lowerer<'_> {
                 self.program.types.block_size(array),
                 self.element_size(array)
             ));
-            let served = |offset| Rc::new(Served { pointer: name.clone(), index: "0".to_owned(), offset });
+            let served =
+                |offset| Rc::new(Served { pointer: name.clone(), index: "0".to_owned(), offset, map: None });
             self.loops.served.extend(copy.uses.iter().map(|one| (one.anchor, served(one.offset.clone()))));
         }
     }
@@ -149,9 +162,15 @@ impl Lowerer<'_> {
         let (k, head) = (runs.name("k"), &runs.of.head);
         let condition = head.condition.map(|condition| self.value(condition)).unwrap_or_default();
         runs.line(format!("if ({condition}) {{ /* one run */"));
+        let set_up = runs.lines.len();
         let routes = self.stream_pointers(runs);
-        let (step, body) =
-            self.with_routes(runs, &routes, &k, |this, runs| (this.own_step(runs), this.body(runs)));
+        self.set_up_each_lane(runs, set_up, &routes);
+        let (step, body) = self.with_routes(
+            runs,
+            &routes,
+            |_| k.clone(),
+            |this, runs| (this.own_step(runs), this.body(runs)),
+        );
         let mut steps = step.trim_end_matches(", ").to_owned();
         // With only copies to read from, nothing needs the iteration's number.
         if !routes.is_empty() {
@@ -166,16 +185,6 @@ impl Lowerer<'_> {
         if plan.ownership.is_some() && head.affinity.is_some() {
             runs.line(format!("const int {} = upcr_in_forall();", runs.nested()));
         }
-        if let Some(threads) =
-            plan.ownership.as_ref().and_then(Ownership::cyclic_step).filter(|_| runs.plan.is_cyclic())
-        {
-            self.loops.own_stride = runs.name("stride");
-            runs.line(format!(
-                "const long {} = {} ? 1 : upcr_own_stride({threads});",
-                runs.name("stride"),
-                runs.nested()
-            ));
-        }
         let trips = plan.condition.tests.iter().map(|test| self.trips(test));
         let trips = trips.reduce(|one, other| format!("upcr_fewer({one}, {other})")).unwrap_or_default();
         if head.kind == LoopKind::Do {
@@ -189,43 +198,89 @@ impl Lowerer<'_> {
                 .map(|condition| self.operand(condition));
             let leave = last_test.map_or("break;".to_owned(), |test| format!("{{ (void){test}; break; }}"));
             runs.lines.extend([
-                "for (;;) {".to_owned(),
+                if plan.is_one_walk { "do {" } else { "for (;;) {" }.to_owned(),
                 format!("upcr_run_t {run} = upcr_run_of({trips});"),
-                format!("if (upcr_is_over(&{run})) {leave}"),
+                format!(
+                    "if ({}) {leave}",
+                    if plan.is_one_walk {
+                        format!("{run}.count == 0")
+                    } else {
+                        format!("upcr_is_over(&{run})")
+                    }
+                ),
             ]);
         }
         self.stay_in_pieces(runs, &plan.pieces);
-        plan.ownership.iter().for_each(|ownership| self.skip_others(runs, ownership));
+        if plan.has_short_form() {
+            runs.lines.extend([
+                format!("if ({run}.count < {SHORTEST_WALK}) {{"),
+                format!("long {} = 0;", runs.name("k")),
+            ]);
+            self.fallback_loop(runs, &[]);
+            runs.lines
+                .extend(runs.break_if_left().into_iter().chain(["continue;".to_owned(), "}".to_owned()]));
+        }
+        let affinity = plan.ownership.as_ref().map(|ownership| self.affinity(runs, ownership));
         let mut pieces: Vec<Piece> = Vec::new();
         for piece in plan.streams.iter().flat_map(|stream| &stream.pieces) {
             pieces.extend((!pieces.contains(piece) && !plan.pieces.contains(piece)).then(|| piece.clone()));
         }
+        let mut trips = format!("{run}.count");
+        if plan.is_walked && !pieces.is_empty() {
+            runs.line(format!("const long {} = {trips};", runs.name("trips")));
+            trips = runs.name("trips");
+        }
+        let set_up = runs.lines.len();
         self.stay_in_pieces(runs, &pieces);
-        let restored: Vec<&Counter> = plan
-            .counters
-            .iter()
-            .filter(|counter| {
-                plan.shape != Shape::OneAtATime
-                    && (runs.plan.is_strided() || runs.plan.spans_blocks() || self.is_pointer(counter))
-            })
-            .collect();
-        for counter in &restored {
-            let (name, value) = (self.program.name_of(counter.symbol), self.counter(counter.symbol));
-            runs.line(format!("const __typeof__({name}) {} = {value};", runs.name(&format!("first_{name}"))));
+        if plan.is_walked {
+            self.walk(runs, &trips, affinity);
+        } else {
+            match affinity {
+                _ if plan.shape == Shape::OneAtATime => runs.line(format!("{run}.count = 1;")),
+                Some(Affinity { position, slope, block, takes_all }) => runs.line(format!(
+                    "if (!{takes_all}) upcr_stay_in_block(&{run}, {position}, {slope}, 1, {block});"
+                )),
+                None => {}
+            }
+            self.stay_in_blocks(runs);
+            self.one_of_many_runs(runs, set_up);
         }
-        let passed = self.choose_length(runs);
-        if let Some(interleaving) = plan.interleaving() {
-            self.begin_passes(runs, interleaving);
-        }
-        let routes = self.stream_pointers(runs);
-        self.iterations(runs, routes);
-        runs.lines.extend(plan.interleaving().map(|_| "}".to_owned()));
+        runs.line(if plan.is_one_walk { "} while (0);" } else { "}" }.to_owned());
+    }
+
+    /// The iterations of a run whose length the lines from `set_up` on have settled.
+    fn one_of_many_runs(&mut self, runs: &mut Runs, set_up: usize) {
+        let (plan, count) = (runs.plan, format!("{}.count", runs.name("run")));
         // Set from their first values, the counters need not be kept up inside a run that does not read them.
-        for counter in restored {
-            let first = runs.name(&format!("first_{}", self.program.name_of(counter.symbol)));
-            runs.line(self.advanced(counter, &first, &passed) + ";");
-        }
-        runs.line("}".to_owned());
+        let is_restored = |counter: &&Counter| {
+            plan.shape != Shape::OneAtATime && (plan.is_strided() || self.is_pointer(counter))
+        };
+        let restored: Vec<&Counter> = plan.counters.iter().filter(is_restored).collect();
+        restored.iter().for_each(|counter| self.keep_first(runs, counter));
+        plan.interleaving().into_iter().for_each(|interleaving| self.begin_passes(runs, interleaving));
+        let routes = self.stream_pointers(runs);
+        self.set_up_each_lane(runs, set_up, &routes);
+        runs.line(format!("long {} = 0;", runs.name("k")));
+        self.iterations(runs, routes);
+        runs.lines.extend(runs.break_if_left());
+        runs.lines.extend(plan.interleaving().map(|_| "}".to_owned()));
+        let passed = if plan.interleaving().is_some() { runs.name("left") } else { count };
+        restored.iter().for_each(|counter| self.set_from_first(runs, counter, &passed));
+    }
+
+    /// The variable that keeps a counter's value from the start of a run or a walk.
+    fn first_of(&self, runs: &Runs, counter: &Counter) -> String {
+        runs.name(&format!("first_{}", self.program.name_of(counter.symbol)))
+    }
+
+    fn keep_first(&mut self, runs: &mut Runs, counter: &Counter) {
+        let (name, value) = (self.program.name_of(counter.symbol), self.counter(counter.symbol));
+        runs.line(format!("const __typeof__({name}) {} = {value};", self.first_of(runs, counter)));
+    }
+
+    /// Puts a counter `iterations` on from the value that was kept.
+    fn set_from_first(&mut self, runs: &mut Runs, counter: &Counter, iterations: &str) {
+        runs.line(self.advanced(counter, &self.first_of(runs, counter), iterations) + ";");
     }
 
     /// Opens the loop over a run's passes. If the run cannot be reordered it has just one.
@@ -234,16 +289,13 @@ impl Lowerer<'_> {
         let (period, are_apart) = (interleaving.period, self.and_apart(&interleaving.doubts));
         self.loops.own_stride = stride.clone();
         runs.lines.extend([
-            format!("{run}.direct = upcr_repays_passes(&{run}, {period}){are_apart};"),
+            format!("{run}.direct = upcr_repays_passes(&{run}, {period}, {SHORTEST_USEFUL_RUN}){are_apart};"),
             format!("const long {stride} = upcr_passes(&{run}, {period}), {left} = {run}.count;"),
             format!("long {pass} = 0;"),
             format!("for (; {pass} < {stride}; {pass}++) {{"),
             format!("{run}.count = ({left} - {pass} - 1) / {stride} + 1;"),
         ]);
-        for counter in &runs.plan.counters {
-            let first = runs.name(&format!("first_{}", self.program.name_of(counter.symbol)));
-            runs.line(self.advanced(counter, &first, &pass) + ";");
-        }
+        runs.plan.counters.iter().for_each(|counter| self.set_from_first(runs, counter, &pass));
     }
 
     /// An assignment that puts a counter `iterations` on from the value `from`.
@@ -272,7 +324,7 @@ impl Lowerer<'_> {
         let (run, mut routes) = (runs.name("run"), Vec::new());
         let streams = runs.plan.streams.iter().map(|stream| {
             let (name, mut stride) = (self.stream_name(stream), self.polynomial(stream.stride()));
-            if matches!(stream.reach, Reach::Undecided(_)) {
+            if matches!(stream.reach, Reach::Undecided(_)) && !runs.plan.is_walked {
                 runs.lines.push(format!(
                     "const long {name}_stride = upcr_decide(&{run}, {}, {stride}, {}, {});",
                     self.stream_position(stream),
@@ -286,11 +338,14 @@ impl Lowerer<'_> {
         // Every length is settled before the first copy is fetched.
         for (at, (stream, name, stride)) in streams.collect::<Vec<_>>().into_iter().enumerate() {
             let (pointer, stride) = match &runs.plan.shape {
-                Shape::Tiles { cuts, .. } => self.tile_pointers(runs, stream, cuts[at], name, stride),
+                Shape::Tiles { cuts, .. } => self.tile_pointers(runs, at, cuts[at], name, stride),
+                _ if runs.is_tracked() => {
+                    let stride = self.declare_tracked(runs, stream, &runs.track(at, 0), &name, stride);
+                    (name, stride)
+                }
                 _ => {
                     let place = runs.places.remove(&at).unwrap_or_else(|| self.stream_place(stream, "0"));
-                    let stride =
-                        self.declare_stream(stream, &name, &stride, (place, true), &run, &mut runs.lines);
+                    let stride = self.declare_stream(stream, &name, &stride, place, &run, &mut runs.lines);
                     (name, stride)
                 }
             };
@@ -301,17 +356,14 @@ impl Lowerer<'_> {
 
     /// The loop over one run, and the second copy of it for when a stream could not be had.
     fn iterations(&mut self, runs: &mut Runs, routes: Vec<Route>) {
-        let (plan, is_remote) = (runs.plan, self.program.options.remote_memory);
-        let [run, k, j] = ["run", "k", "j"].map(|purpose| runs.name(purpose));
+        let (plan, is_remote) = (runs.plan, runs.is_remote);
+        let [run, k] = ["run", "k"].map(|purpose| runs.name(purpose));
         let has_windows = is_remote && !routes.is_empty();
         let is_tiled = matches!(plan.shape, Shape::Tiles { .. });
         let is_interleaved = plan.interleaving().is_some();
         let may_fail = has_windows || is_tiled || is_interleaved || plan.streams.iter().any(Stream::may_fail);
-        runs.line(format!("long {k} = 0;"));
-        if let Shape::Tiles { per_block, .. } = plan.shape {
-            runs.lines.extend([format!("long {j};"), format!("upcr_whole_tiles(&{run}, {per_block});")]);
-        }
         runs.lines.extend(may_fail.then(|| format!("if (__builtin_expect({run}.direct, 1)) {{")));
+        plan.lanes.iter().for_each(|lanes| self.in_lanes(runs, &routes, lanes));
         match &plan.shape {
             Shape::Tiles { per_block, cuts } => self.tile_loop(runs, &routes, *per_block, cuts),
             _ => self.run_loop(runs, &routes, !runs.plan.spans_blocks()),
@@ -320,54 +372,60 @@ impl Lowerer<'_> {
             .extend(has_windows.then(|| format!("upcr_close(&{run}, upcr_least({k} + 1, {run}.count));")));
         if may_fail {
             runs.line("} else {".to_owned());
-            runs.lines.extend(has_windows.then(|| format!("upcr_close(&{run}, 0);")));
-            runs.lines.extend(
-                runs.plan
-                    .spans_blocks()
-                    .then(|| runs.unless_nested(&format!("upcr_at_most(&{run}, {});", runs.name("room")))),
-            );
+            runs.lines.extend((has_windows && !plan.is_walked).then(|| format!("upcr_close(&{run}, 0);")));
             let needs_passes =
                 |stream: &Stream| is_interleaved && matches!(stream.reach, Reach::WholeRounds(_));
             let is_certain =
                 |stream: &Stream| !(has_windows || is_tiled || stream.may_fail() || needs_passes(stream));
             let certain: Vec<Route> = routes.into_iter().filter(|route| is_certain(route.0)).collect();
-            let outer = std::mem::replace(&mut self.loops.in_fallback, true);
-            self.run_loop(runs, &certain, true);
-            self.loops.in_fallback = outer;
+            self.fallback_loop(runs, &certain);
             runs.line("}".to_owned());
         }
-        runs.lines.extend(plan.may_break.then(|| format!("if ({k} < {run}.count) break;")));
+    }
+
+    /// A further copy of the body, for when speed matters less or cannot be had.
+    fn fallback_loop(&mut self, runs: &mut Runs, routes: &[Route]) {
+        let outer = std::mem::replace(&mut self.loops.in_fallback, true);
+        runs.lines.extend((!runs.plan.has_inner_loop).then(|| "#pragma GCC unroll 1".to_owned()));
+        self.run_loop(runs, routes, true);
+        self.loops.in_fallback = outer;
     }
 
     fn run_loop(&mut self, runs: &mut Runs, routes: &[Route], steps_counters: bool) {
         let (k, head) = (runs.name("k"), &runs.of.head);
-        let text = self.with_routes(runs, routes, &k, |this, runs| {
-            let condition = head
-                .condition
-                .filter(|_| runs.plan.steps_in_condition() || head.kind == LoopKind::Do)
-                .map(|condition| this.operand(condition));
-            let (test, step) = match condition {
-                Some(condition) if head.kind == LoopKind::Do => {
-                    (String::new(), format!("{} = !!{condition}, ", runs.name("more")))
-                }
-                _ if runs.plan.is_strided() => {
-                    (String::new(), this.advance(runs, &runs.name("stride")) + ", ")
-                }
-                _ if !steps_counters => Default::default(),
-                _ => (
-                    condition.map(|condition| format!(" && ((void){condition}, 1)")).unwrap_or_default(),
-                    this.own_step(runs),
-                ),
-            };
-            let guards: String = runs
-                .plan
-                .condition
-                .guards
-                .iter()
-                .map(|&guard| format!(" && {}", this.operand(guard)))
-                .collect();
-            format!("for (; {k} < {}.count{test}{guards}; {step}{k}++){}", runs.name("run"), this.body(runs))
-        });
+        let text = self.with_routes(
+            runs,
+            routes,
+            |_| k.clone(),
+            |this, runs| {
+                let condition = head
+                    .condition
+                    .filter(|_| runs.plan.steps_in_condition() || head.kind == LoopKind::Do)
+                    .map(|condition| this.operand(condition));
+                let (test, step) = match condition {
+                    Some(condition) if head.kind == LoopKind::Do => {
+                        (String::new(), format!("{} = !!{condition}, ", runs.name("more")))
+                    }
+                    _ if runs.plan.is_strided() => {
+                        (String::new(), this.advance(runs, &runs.name("stride")) + ", ")
+                    }
+                    _ if !steps_counters => Default::default(),
+                    _ => (
+                        condition.map(|condition| format!(" && ((void){condition}, 1)")).unwrap_or_default(),
+                        this.own_step(runs),
+                    ),
+                };
+                let guards: String = runs
+                    .plan
+                    .condition
+                    .guards
+                    .iter()
+                    .map(|&guard| format!(" && {}", this.operand(guard)))
+                    .collect();
+                let (run, carry) = (runs.name("run"), runs.carry_places(routes));
+                format!("for (; {k} < {run}.count{test}{guards}; {step}{carry}{k}++){}", this.body(runs))
+            },
+        );
         runs.line(text);
     }
 
@@ -375,18 +433,24 @@ impl Lowerer<'_> {
         runs.of.head.step.map(|step| self.render(Node::Expr(step)) + ", ").unwrap_or_default()
     }
 
-    /// Runs `render` with the streams' accesses going through `routes`, at iteration `k` of the run.
+    /// Runs `render` with the streams' accesses going through `routes`, each at its own `iteration`.
     fn with_routes<T>(
         &mut self,
         runs: &Runs,
         routes: &[Route],
-        k: &str,
+        iteration: impl Fn(&Stream) -> String,
         render: impl FnOnce(&mut Self, &Runs) -> T,
     ) -> T {
         let outer = self.loops.clone();
         for (stream, pointer, stride) in routes {
-            let served =
-                |offset| Rc::new(Served { pointer: pointer.clone(), index: product(k, stride), offset });
+            let served = |offset| {
+                Rc::new(Served {
+                    pointer: pointer.clone(),
+                    index: product(&iteration(stream), stride),
+                    offset,
+                    map: stream.is_mapped().then(|| format!("{pointer}_map")),
+                })
+            };
             self.loops.served.extend(stream.uses.iter().map(|one| (one.anchor, served(one.offset.clone()))));
         }
         self.loops.idle.extend(&runs.plan.definitions);
@@ -408,16 +472,21 @@ impl Lowerer<'_> {
             Some(affinity) => first += &format!(" (void){};", self.operand(affinity)),
             None => {}
         }
-        let span = self.tree.annotations.with_leading(self.tree[runs.of.body].span);
+        let lane = self.loops.lane.take();
+        let text = self.on_its_line(runs.of.body);
+        format!(" {{{first}{} }}", lane.map_or(text.clone(), |lane| lane.around(&text)))
+    }
+
+    /// A statement of the user's, at its own line and column.
+    pub(super) fn on_its_line(&mut self, stmt: StmtId) -> String {
+        let span = self.tree.annotations.with_leading(self.tree[stmt].span);
         let before =
             self.tree.text(upcc_syntax::Span::new(self.tree.lines.line_start(span.start), span.start));
-        let text = self.edited(span, |this, output| this.stmt(runs.of.body, output));
+        let text = self.edited(span, |this, output| this.stmt(stmt, output));
         let indent = before.bytes().take(80).take_while(|&letter| letter == b' ').count();
-        format!(
-            " {{{first}{}{}{text} }}",
-            self.tree.lines.marker(span.start),
-            " ".repeat(if text.starts_with('#') { 0 } else { indent })
-        )
+        self.tree.lines.marker(span.start)
+            + &" ".repeat(if text.starts_with('#') { 0 } else { indent })
+            + &text
     }
 
     /// Keeps the C compiler from calling a variable unused that only served to make addresses.

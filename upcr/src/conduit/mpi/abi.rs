@@ -86,7 +86,7 @@ unsafe extern "C" fn upcr_remote_put_strict(thread: u64, offset: u64, from: *con
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn upcr_remote_open(
+pub extern "C" fn upcr_remote_open(
     thread: u64,
     offset: u64,
     width: u64,
@@ -104,7 +104,7 @@ extern "C" fn upcr_remote_open(
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn upcr_remote_close(windows: c_int, reached: c_long) {
+pub extern "C" fn upcr_remote_close(windows: c_int, reached: c_long) {
     if windows > 0 {
         let mut cache = cluster().cache();
         (0..windows).for_each(|_| cache.close(reached as u64));

@@ -3,7 +3,7 @@
 //! `access` sends each operation through the read `cache` or past it, to the `network`, whose packets
 //! the home's UPC thread serves while it waits and its `progress` thread while it computes.
 
-mod abi;
+pub mod abi;
 mod access;
 mod cache;
 mod deferred;
