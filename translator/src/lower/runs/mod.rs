@@ -13,6 +13,8 @@
 //! The three steps in the middle are one call to the runtime ([`walk`]), except in plain loops that may be short.
 
 mod affinity;
+mod body;
+mod counters;
 mod cursors;
 mod lanes;
 mod length;
@@ -30,10 +32,9 @@ pub use lanes::Lane;
 use affinity::Affinity;
 
 use super::Lowerer;
-use super::loops::before_waiting_trip;
-use super::streams::{Served, product};
+use super::streams::Served;
 use crate::opt::{
-    Base, Counter, Interleaving, Owner, Piece, Plan, Reach, SHORTEST_USEFUL_RUN, Shape, Stream, Waiting,
+    Base, Counter, Interleaving, Piece, Plan, Reach, SHORTEST_USEFUL_RUN, Shape, Stream, Waiting,
 };
 
 /// Fewer iterations than this are made sooner one access at a time.
@@ -154,10 +155,6 @@ impl Lowerer<'_> {
         }
     }
 
-    fn is_pointer(&self, counter: &Counter) -> bool {
-        self.program.types.is_shared_pointer(self.program.symbols[counter.symbol].ty)
-    }
-
     fn one_run(&mut self, runs: &mut Runs) {
         let (k, head) = (runs.name("k"), &runs.of.head);
         let condition = head.condition.map(|condition| self.value(condition)).unwrap_or_default();
@@ -185,31 +182,7 @@ impl Lowerer<'_> {
         if plan.ownership.is_some() && head.affinity.is_some() {
             runs.line(format!("const int {} = upcr_in_forall();", runs.nested()));
         }
-        let trips = plan.condition.tests.iter().map(|test| self.trips(test));
-        let trips = trips.reduce(|one, other| format!("upcr_fewer({one}, {other})")).unwrap_or_default();
-        if head.kind == LoopKind::Do {
-            let more = runs.name("more");
-            runs.lines.extend([format!("int {more} = 1;"), format!("while ({more}) {{")]);
-            runs.line(format!("upcr_run_t {run} = upcr_run_of(1 + {trips});"));
-        } else {
-            let last_test = head
-                .condition
-                .filter(|_| runs.plan.steps_in_condition())
-                .map(|condition| self.operand(condition));
-            let leave = last_test.map_or("break;".to_owned(), |test| format!("{{ (void){test}; break; }}"));
-            runs.lines.extend([
-                if plan.is_one_walk { "do {" } else { "for (;;) {" }.to_owned(),
-                format!("upcr_run_t {run} = upcr_run_of({trips});"),
-                format!(
-                    "if ({}) {leave}",
-                    if plan.is_one_walk {
-                        format!("{run}.count == 0")
-                    } else {
-                        format!("upcr_is_over(&{run})")
-                    }
-                ),
-            ]);
-        }
+        self.count_trips(runs);
         self.stay_in_pieces(runs, &plan.pieces);
         if plan.has_short_form() {
             runs.lines.extend([
@@ -248,6 +221,30 @@ impl Lowerer<'_> {
         runs.line(if plan.is_one_walk { "} while (0);" } else { "}" }.to_owned());
     }
 
+    /// Opens the loop over the runs, and starts each as the iterations that surely pass the test.
+    fn count_trips(&mut self, runs: &mut Runs) {
+        let (plan, head, run) = (runs.plan, &runs.of.head, runs.name("run"));
+        let trips = plan.condition.tests.iter().map(|test| self.trips(test));
+        let trips = trips.reduce(|one, other| format!("upcr_fewer({one}, {other})")).unwrap_or_default();
+        if head.kind == LoopKind::Do {
+            let more = runs.name("more");
+            runs.lines.extend([format!("int {more} = 1;"), format!("while ({more}) {{")]);
+            return runs.line(format!("upcr_run_t {run} = upcr_run_of(1 + {trips});"));
+        }
+        let last_test =
+            head.condition.filter(|_| plan.steps_in_condition()).map(|condition| self.operand(condition));
+        let leave = last_test.map_or("break;".to_owned(), |test| format!("{{ (void){test}; break; }}"));
+        let (opening, is_over) = match plan.is_one_walk {
+            true => ("do {", format!("{run}.count == 0")),
+            false => ("for (;;) {", format!("upcr_is_over(&{run})")),
+        };
+        runs.lines.extend([
+            opening.to_owned(),
+            format!("upcr_run_t {run} = upcr_run_of({trips});"),
+            format!("if ({is_over}) {leave}"),
+        ]);
+    }
+
     /// The iterations of a run whose length the lines from `set_up` on have settled.
     fn one_of_many_runs(&mut self, runs: &mut Runs, set_up: usize) {
         let (plan, count) = (runs.plan, format!("{}.count", runs.name("run")));
@@ -268,21 +265,6 @@ impl Lowerer<'_> {
         restored.iter().for_each(|counter| self.set_from_first(runs, counter, &passed));
     }
 
-    /// The variable that keeps a counter's value from the start of a run or a walk.
-    fn first_of(&self, runs: &Runs, counter: &Counter) -> String {
-        runs.name(&format!("first_{}", self.program.name_of(counter.symbol)))
-    }
-
-    fn keep_first(&mut self, runs: &mut Runs, counter: &Counter) {
-        let (name, value) = (self.program.name_of(counter.symbol), self.counter(counter.symbol));
-        runs.line(format!("const __typeof__({name}) {} = {value};", self.first_of(runs, counter)));
-    }
-
-    /// Puts a counter `iterations` on from the value that was kept.
-    fn set_from_first(&mut self, runs: &mut Runs, counter: &Counter, iterations: &str) {
-        runs.line(self.advanced(counter, &self.first_of(runs, counter), iterations) + ";");
-    }
-
     /// Opens the loop over a run's passes. If the run cannot be reordered it has just one.
     fn begin_passes(&mut self, runs: &mut Runs, interleaving: &Interleaving) {
         let [run, left, stride, pass] = ["run", "left", "stride", "pass"].map(|purpose| runs.name(purpose));
@@ -296,28 +278,6 @@ impl Lowerer<'_> {
             format!("{run}.count = ({left} - {pass} - 1) / {stride} + 1;"),
         ]);
         runs.plan.counters.iter().for_each(|counter| self.set_from_first(runs, counter, &pass));
-    }
-
-    /// An assignment that puts a counter `iterations` on from the value `from`.
-    fn advanced(&mut self, counter: &Counter, from: &str, iterations: &str) -> String {
-        let (name, amount) =
-            (self.counter(counter.symbol), product(iterations, &self.polynomial(&counter.step)));
-        match self.program.types.shared_target(self.program.symbols[counter.symbol].ty) {
-            Some(target) => format!("{name} = {}", self.add(from, &amount, target)),
-            // Unsigned, since the step past a thread's last iteration may overflow where the loop would not.
-            None => format!("{name} = (__typeof__({name}))((unsigned long){from} + {amount})"),
-        }
-    }
-
-    /// Steps every counter over some iterations.
-    fn advance(&mut self, runs: &Runs, iterations: &str) -> String {
-        let steps: Vec<String> = runs
-            .plan
-            .counters
-            .iter()
-            .map(|counter| self.advanced(counter, &self.counter(counter.symbol), iterations))
-            .collect();
-        steps.join(", ")
     }
 
     fn stream_pointers<'p>(&mut self, runs: &mut Runs<'p>) -> Vec<Route<'p>> {
@@ -352,147 +312,6 @@ impl Lowerer<'_> {
             routes.push((stream, pointer, stride));
         }
         routes
-    }
-
-    /// The loop over one run, and the second copy of it for when a stream could not be had.
-    fn iterations(&mut self, runs: &mut Runs, routes: Vec<Route>) {
-        let (plan, is_remote) = (runs.plan, runs.is_remote);
-        let [run, k] = ["run", "k"].map(|purpose| runs.name(purpose));
-        let has_windows = is_remote && !routes.is_empty();
-        let is_tiled = matches!(plan.shape, Shape::Tiles { .. });
-        let is_interleaved = plan.interleaving().is_some();
-        let may_fail = has_windows || is_tiled || is_interleaved || plan.streams.iter().any(Stream::may_fail);
-        runs.lines.extend(may_fail.then(|| format!("if (__builtin_expect({run}.direct, 1)) {{")));
-        plan.lanes.iter().for_each(|lanes| self.in_lanes(runs, &routes, lanes));
-        match &plan.shape {
-            Shape::Tiles { per_block, cuts } => self.tile_loop(runs, &routes, *per_block, cuts),
-            _ => self.run_loop(runs, &routes, !runs.plan.spans_blocks()),
-        }
-        runs.lines
-            .extend(has_windows.then(|| format!("upcr_close(&{run}, upcr_least({k} + 1, {run}.count));")));
-        if may_fail {
-            runs.line("} else {".to_owned());
-            runs.lines.extend((has_windows && !plan.is_walked).then(|| format!("upcr_close(&{run}, 0);")));
-            let needs_passes =
-                |stream: &Stream| is_interleaved && matches!(stream.reach, Reach::WholeRounds(_));
-            let is_certain =
-                |stream: &Stream| !(has_windows || is_tiled || stream.may_fail() || needs_passes(stream));
-            let certain: Vec<Route> = routes.into_iter().filter(|route| is_certain(route.0)).collect();
-            self.fallback_loop(runs, &certain);
-            runs.line("}".to_owned());
-        }
-    }
-
-    /// A further copy of the body, for when speed matters less or cannot be had.
-    fn fallback_loop(&mut self, runs: &mut Runs, routes: &[Route]) {
-        let outer = std::mem::replace(&mut self.loops.in_fallback, true);
-        runs.lines.extend((!runs.plan.has_inner_loop).then(|| "#pragma GCC unroll 1".to_owned()));
-        self.run_loop(runs, routes, true);
-        self.loops.in_fallback = outer;
-    }
-
-    fn run_loop(&mut self, runs: &mut Runs, routes: &[Route], steps_counters: bool) {
-        let (k, head) = (runs.name("k"), &runs.of.head);
-        let text = self.with_routes(
-            runs,
-            routes,
-            |_| k.clone(),
-            |this, runs| {
-                let condition = head
-                    .condition
-                    .filter(|_| runs.plan.steps_in_condition() || head.kind == LoopKind::Do)
-                    .map(|condition| this.operand(condition));
-                let (test, step) = match condition {
-                    Some(condition) if head.kind == LoopKind::Do => {
-                        (String::new(), format!("{} = !!{condition}, ", runs.name("more")))
-                    }
-                    _ if runs.plan.is_strided() => {
-                        (String::new(), this.advance(runs, &runs.name("stride")) + ", ")
-                    }
-                    _ if !steps_counters => Default::default(),
-                    _ => (
-                        condition.map(|condition| format!(" && ((void){condition}, 1)")).unwrap_or_default(),
-                        this.own_step(runs),
-                    ),
-                };
-                let guards: String = runs
-                    .plan
-                    .condition
-                    .guards
-                    .iter()
-                    .map(|&guard| format!(" && {}", this.operand(guard)))
-                    .collect();
-                let (run, carry) = (runs.name("run"), runs.carry_places(routes));
-                format!("for (; {k} < {run}.count{test}{guards}; {step}{carry}{k}++){}", this.body(runs))
-            },
-        );
-        runs.line(text);
-    }
-
-    fn own_step(&mut self, runs: &Runs) -> String {
-        runs.of.head.step.map(|step| self.render(Node::Expr(step)) + ", ").unwrap_or_default()
-    }
-
-    /// Runs `render` with the streams' accesses going through `routes`, each at its own `iteration`.
-    fn with_routes<T>(
-        &mut self,
-        runs: &Runs,
-        routes: &[Route],
-        iteration: impl Fn(&Stream) -> String,
-        render: impl FnOnce(&mut Self, &Runs) -> T,
-    ) -> T {
-        let outer = self.loops.clone();
-        for (stream, pointer, stride) in routes {
-            let served = |offset| {
-                Rc::new(Served {
-                    pointer: pointer.clone(),
-                    index: product(&iteration(stream), stride),
-                    offset,
-                    map: stream.is_mapped().then(|| format!("{pointer}_map")),
-                })
-            };
-            self.loops.served.extend(stream.uses.iter().map(|one| (one.anchor, served(one.offset.clone()))));
-        }
-        self.loops.idle.extend(&runs.plan.definitions);
-        self.loops.wrapping_sums.extend(runs.plan.interleaving().iter().flat_map(|of| &of.sums));
-        if let Some(Owner::Test { condition, when_own, .. }) = runs.plan.ownership.as_ref().map(|of| of.owner)
-        {
-            self.loops.settled.push((condition, when_own));
-        }
-        let result = render(self, runs);
-        self.loops = outer;
-        result
-    }
-
-    /// The user's body, on its own line again.
-    fn body(&mut self, runs: &Runs) -> String {
-        let mut first = before_waiting_trip(runs.waiting).to_owned();
-        match runs.of.head.affinity {
-            Some(_) if runs.plan.ownership.is_some() => first += &self.enter_forall(runs.stmt, runs.of),
-            Some(affinity) => first += &format!(" (void){};", self.operand(affinity)),
-            None => {}
-        }
-        let lane = self.loops.lane.take();
-        let text = self.on_its_line(runs.of.body);
-        format!(" {{{first}{} }}", lane.map_or(text.clone(), |lane| lane.around(&text)))
-    }
-
-    /// A statement of the user's, at its own line and column.
-    pub(super) fn on_its_line(&mut self, stmt: StmtId) -> String {
-        let span = self.tree.annotations.with_leading(self.tree[stmt].span);
-        let before =
-            self.tree.text(upcc_syntax::Span::new(self.tree.lines.line_start(span.start), span.start));
-        let text = self.edited(span, |this, output| this.stmt(stmt, output));
-        let indent = before.bytes().take(80).take_while(|&letter| letter == b' ').count();
-        self.tree.lines.marker(span.start)
-            + &" ".repeat(if text.starts_with('#') { 0 } else { indent })
-            + &text
-    }
-
-    /// Keeps the C compiler from calling a variable unused that only served to make addresses.
-    pub(super) fn mark_idle(&self, stmt: StmtId) -> String {
-        let idle = self.loops.idle.iter().filter(|idle| idle.0 == stmt);
-        idle.map(|idle| format!(" (void){};", self.program.name_of(idle.1))).collect()
     }
 }
 
