@@ -61,10 +61,11 @@ UPCR_INLINE shared void *bupc_ptradd(shared const void *__p, size_t __block, siz
 }
 
 /* Whether two expressions or types have the same type. If not, it also draws a warning. */
-#define bupc_assert_type(one, other)                                             \
-    __extension__({                                                              \
-        (void)sizeof((__typeof__(one) *)0 == (__typeof__(other) *)0);            \
-        __builtin_types_compatible_p(__typeof__(one) *, __typeof__(other) *);    \
+#define UPCR_SAME_TYPE(one, other) __builtin_types_compatible_p(__typeof__(one) *, __typeof__(other) *)
+#define bupc_assert_type(one, other)                                                \
+    __extension__({                                                                 \
+        (void)sizeof((char (*)[1])0 == (char (*)[2 - UPCR_SAME_TYPE(one, other)])0); \
+        UPCR_SAME_TYPE(one, other);                                                 \
     })
 
 /* There is no tracing. These behave as in a build of Berkeley UPC that has none. */

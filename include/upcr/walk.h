@@ -68,7 +68,7 @@ typedef struct {
     long runtimes_own;
 } upcr_track_t;
 
-/* A run takes every `stride`-th iteration from `first`. It needs 5 words, and 3 for each stream. */
+/* A run takes every `stride`-th iteration from `first`. */
 typedef struct {
     upcr_run_t run;
     long first, stride, done;
@@ -78,6 +78,9 @@ typedef struct {
         const long *map; /* only if it is mapped: how many bytes from `at` each element is */
     } streams[64];
 } upcr_found_t;
+
+/* What a run takes of a walk's memory, which holds only as many streams as its loop has. */
+enum { upcr_words_a_run = 5, upcr_words_a_stream = 3 };
 
 /* These return the next run, or null. The affinity, at `position`, is linear for `trips` iterations, and
  * the streams for `end`. A `thread` of -1 takes every iteration. */
