@@ -41,7 +41,7 @@ pub struct Job {
     sealed: AtomicBool,
 }
 
-// SAFETY: `origins` and `geometry` are never changed, and what they point to is shared by design.
+// SAFETY: the pointers in `origins` and `geometry` are never changed, and what they lead to is shared by design.
 unsafe impl Send for Job {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Job {}

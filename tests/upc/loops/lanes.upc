@@ -1,10 +1,10 @@
 // Outer iterations make their floating-point sums side by side, unless one could tell.
 // conduits: smp pthreads
-// remark: 23: side by side
-// remark: 33: side by side
-// remark: 43: side by side
-// remark: 55: side by side
-// remark: 67: side by side
+// remark: 24: side by side
+// remark: 34: side by side
+// remark: 44: side by side
+// remark: 56: side by side
+// remark: 68: side by side
 #include "parts/model.h"
 
 /* No thread's share is a whole number of lanes. */
@@ -15,6 +15,7 @@ shared [COLS] double rows[ROWS][COLS];
 shared [19 * COLS] double plate[ROWS][COLS];
 shared double x[COLS * THREADS], y[ROWS];
 shared [19] double blocked[ROWS];
+shared [] double bytes[256];
 double own[19 * 4];
 
 static void matrix_vector(void) {
@@ -65,6 +66,41 @@ static void old_style(void) {
 static void all_blocks(void) {
     int j;
     upc_forall (int i = 0; i < ROWS; i++; &blocked[i]) for (j = 0; j < COLS; j++) blocked[i] += plate[i][j];
+}
+
+/* Each lane's index wraps round at another trip. */
+static void wrapping_indexes(int n) {
+    typedef double padded __attribute__((aligned(32)));
+    for (int i = 0; i < 16; i++) {
+        padded sum = 0;
+        unsigned char k = 250 - i * 16;
+        for (int j = 0; j < n; j++) { sum += bytes[k]; k++; }
+        own[i] = sum;
+    }
+    EACH(i, 16) EACH(j, n) own[i] -= (250 - i * 16 + j) % 256;
+    EACH(i, 16) assert(own[i] == 0);
+}
+
+/* The second time, one lane's reads would repay a private copy. */
+static void stepped_base(int n) {
+    shared [] double *p = bytes + 48;
+    for (int i = 0; i < 4; i++, p -= 16) {
+        double sum = 0;
+        for (int j = 0; j < n; j++) sum += p[j & 7];
+        own[i] = sum;
+    }
+    EACH(i, 4) assert(own[i] == n * (48 - 16 * i + 3.5));
+}
+
+/* Whether a column's step allows a plain pointer is known only when the loop runs. */
+static void columns(shared [19 * COLS] double *matrix, int step, int n) {
+    for (int i = 0; i < 9; i++) {
+        double sum = 0;
+        for (int j = 0; j < n; j++) sum += matrix[j * step + i];
+        own[i] = sum;
+    }
+    EACH(i, 9) EACH(j, n) own[i] -= (j * step + i) / COLS + (j * step + i) % COLS;
+    EACH(i, 9) assert(own[i] == 0);
 }
 
 static void dependent_nests(void) {
@@ -123,6 +159,11 @@ int main(void) {
     upc_forall (int once = 0; once < 1; once++; 0) through_pointers(ones, &plate[0][2], ones, 1);
     EXPECT(ones, ROWS, n == 0 ? 4 : 4 * (n + 2));
 
+    FILL(bytes, 256, n);
+    wrapping_indexes(100);
+    EACH(n, 2) stepped_base(20000);
+    columns(&plate[0][0], COLS, ROWS);
+    columns(&plate[0][0], 4 * COLS, ROWS / 4);
     old_style();
     if (MYTHREAD == 0) dependent_nests();
     return 0;

@@ -51,6 +51,18 @@ static void every_iteration(int value) {
     upc_forall (int i = 0; i < N; i++; &forty[i]) forty[i] = sixty[i] + value;
 }
 
+/* A frame with room for a period's runs would overflow the stack. */
+static int descend(int depth) {
+    int found = 0;
+    for (int i = 0; i < N; i++) if (wide[i] == 0) { found = depth > 0 ? descend(depth - 1) + 1 : 0; break; }
+    upc_forall (int i = 0; i < 2; i++; &forty[i]) found += sixty[i] < 0;
+    return found;
+}
+
+static void every_cyclic_iteration(int n) {
+    upc_forall (int i = 0; i < n; i++; i) dealt[i] = i + 1;
+}
+
 int main(void) {
     struct vector whole = {forty};
     FILL(sixty, N, n);
@@ -67,5 +79,8 @@ int main(void) {
     assert(strides_past_everyone() == 1000 * THREADS);
     upc_forall (int once = 0; once < 1; once++; THREADS - 1) every_iteration(5);
     EXPECT(forty, N, n + 5);
+    upc_forall (int once = 0; once < 1; once++; 0) every_cyclic_iteration(N);
+    EXPECT(dealt, N, n + 1);
+    assert(descend(8000) == 8000);
     return 0;
 }

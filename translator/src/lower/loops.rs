@@ -90,8 +90,9 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self, &mut Splice),
     ) {
         let span = self.tree[stmt].span;
-        // A pragma must stay next to its loop.
+        // A pragma must stay next to its loop, and one batch cannot serve lanes with different pointers.
         if !self.program.options.optimise
+            || self.loops.lane.is_some()
             || self.loops.is_frozen
             || !self.tree.annotations.at(span.start).is_empty()
         {
@@ -112,7 +113,8 @@ impl Lowerer<'_> {
         let (state, is_streamed) = (&self.loops, |lvalue| self.is_in_run(lvalue) || self.is_replaced(lvalue));
         let around = Surroundings {
             in_forall: state.in_forall,
-            may_copy: !state.in_fallback,
+            may_copy: !state.in_fallback || state.lane.is_some(),
+            may_recurse: self.context.function.is_some_and(|body| self.analysis.may_recurse(body)),
             has_lanes: state.lane.is_some(),
             ranges: &state.ranges,
             is_streamed: &is_streamed,

@@ -39,7 +39,7 @@ impl Streamer<'_, '_> {
         let mapped = || {
             let streamer = Streamer { may_map: true, ..*self };
             Some(streamer.straight(taken, Shape::Straight))
-                .filter(|mapped| self.is_likely_long() && is_better(mapped))
+                .filter(|mapped| self.is_likely_long() && !self.body.may_break && is_better(mapped))
         };
         let in_passes = || {
             let interleaving = self.interleaving(of, &plain.streams, &plain.obstacles)?;

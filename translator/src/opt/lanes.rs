@@ -10,12 +10,14 @@
 use rustc_hash::FxHashSet;
 use upcc_syntax::{BinaryOp, ExprId, ExprKind, Loop, LoopKind, Node, StmtId, StmtKind};
 
+use super::accesses::Element;
 use super::counters::{comma_parts, definitions, items_of};
 use super::effects::{can_be_pointed_to, clauses};
 use super::ownership::Owner;
-use super::streams::{Stream, Streamer};
+use super::polynomial::Atom;
+use super::streams::{SHORTEST_USEFUL_RUN, Stream, Streamer};
 use super::touches::Doubt;
-use super::values::{Pointer, Ranges, Values};
+use super::values::{Base, Pointer, Ranges, Values};
 use crate::program::{Program, SymbolId, SymbolKind};
 
 /// Enough to hide the latency of an addition, and few enough for the registers.
@@ -91,7 +93,7 @@ impl Streamer<'_, '_> {
             && program.tree.annotations.at(program.tree[stmt].span.start).is_empty()
             && self.is_long_sum(stmt, inner)
             && self.only_computes(of)
-            && !self.suits_vectors(streams, taken);
+            && self.gains_from_lanes(streams, taken);
         let counter = is_plain.then(|| self.lone_counter(stmt, inner))??;
 
         let [first, second, third] =
@@ -146,20 +148,41 @@ impl Streamer<'_, '_> {
         Some(Lanes { before: before.to_vec(), inner: stmt, after: after.to_vec(), kept, doubts })
     }
 
-    /// Whether the inner loop needs no set-up and neighbouring lanes would read neighbouring elements. The C
-    /// compiler then does better by itself, with whole vectors.
-    fn suits_vectors(&self, streams: &[Stream], taken: &dyn Fn(ExprId) -> bool) -> bool {
-        let values = &self.body.values;
-        let mut inside = self.body.accesses.iter().enumerate().filter(|(_, access)| access.inner.is_some());
-        inside.all(|(number, access)| {
+    /// Not if each lane would work out an address for every element. Nor if the inner loop needs no set-up and
+    /// neighbouring lanes read neighbouring elements: the C compiler then does better, with whole vectors.
+    fn gains_from_lanes(&self, streams: &[Stream], taken: &dyn Fn(ExprId) -> bool) -> bool {
+        let (values, mut suits_vectors) = (&self.body.values, true);
+        for (number, access) in self.body.accesses.iter().enumerate() {
+            let Some(ranges) = &access.inner else { continue };
+            let is_served = taken(access.lvalue)
+                || streams.iter().flat_map(|stream| &stream.uses).any(|one| one.access == number);
+            let needs_divisions = |element: &Element| {
+                let is_outer = |symbol| self.counters.iter().any(|counter| counter.symbol == symbol);
+                let differs = matches!(element.pointer.base, Base::Counter(_))
+                    || element
+                        .pointer
+                        .index
+                        .has(&|atom| matches!(*atom, Atom::Counter(symbol) if is_outer(symbol)));
+                differs
+                    && (1..SHORTEST_USEFUL_RUN as u64).contains(&values.program.types.block_size(element.ty))
+            };
+            // An element that the inner loop never leaves costs nothing.
+            let moves = |element: &Element| {
+                values.window(&element.pointer.index, ranges).is_none_or(|window| window.1 > 1)
+            };
+            if !is_served
+                && access.element.as_ref().is_none_or(|element| needs_divisions(element) && moves(element))
+            {
+                return false;
+            }
             let slope = || {
-                let (pointer, ranges) = (&access.element.as_ref()?.pointer, access.inner.as_ref()?);
+                let pointer = &access.element.as_ref()?.pointer;
                 let first = Pointer { base: pointer.base, index: values.window(&pointer.index, ranges)?.0 };
                 values.pointer_slope(&first, self.counters, &mut Vec::new())?.constant()
             };
-            let is_streamed = streams.iter().flat_map(|stream| &stream.uses).any(|one| one.access == number);
-            (is_streamed || taken(access.lvalue)) && slope().is_some_and(|slope| slope.abs() <= 1)
-        })
+            suits_vectors &= is_served && slope().is_some_and(|slope| slope.abs() <= 1);
+        }
+        !suits_vectors
     }
 
     /// Whether a small loop with many trips adds floating-point values into one place.

@@ -35,6 +35,7 @@ mod plan;
 mod polynomial;
 mod posts;
 mod ranges;
+mod recursion;
 mod remarks;
 mod streams;
 mod touches;
@@ -45,7 +46,7 @@ mod waiting;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use upcc_syntax::{ExprId, ExprKind, Loop, Node, StmtId};
 
 pub use accesses::{Anchor, Use};
@@ -79,6 +80,8 @@ pub struct Analysis<'a> {
     has_shared_work: bool,
     summaries: OnceCell<Summaries>,
     loops: RefCell<FxHashMap<StmtId, Rc<Effects>>>,
+    /// For each function's body, those of the functions that it names.
+    named_functions: RefCell<FxHashMap<StmtId, FxHashSet<StmtId>>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -88,7 +91,13 @@ impl<'a> Analysis<'a> {
         );
         let has_shared_work =
             has_affinity || program.tree.exprs.iter().any(|(expr, _)| program.is_shared(expr));
-        Analysis { program, has_shared_work, summaries: OnceCell::new(), loops: RefCell::default() }
+        Analysis {
+            program,
+            has_shared_work,
+            summaries: OnceCell::new(),
+            loops: RefCell::default(),
+            named_functions: RefCell::default(),
+        }
     }
 
     fn summaries(&self) -> &Summaries {

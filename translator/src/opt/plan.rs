@@ -52,6 +52,8 @@ pub struct Plan {
     pub is_one_walk: bool,
     /// It surely does so much that a few more instructions before it do not matter.
     pub is_long: bool,
+    /// Its walk may have room for a period's runs.
+    pub remembers_runs: bool,
 }
 
 impl Plan {
@@ -174,6 +176,8 @@ pub struct Surroundings<'a> {
     pub may_copy: bool,
     /// It is the inner loop that several lanes share, and each sets up its streams inline.
     pub has_lanes: bool,
+    /// Its function may call itself, so a walk should take little of the stack.
+    pub may_recurse: bool,
     pub ranges: &'a Ranges,
     /// Whether an outer loop's stream already serves an lvalue.
     pub is_streamed: &'a dyn Fn(ExprId) -> bool,
@@ -245,6 +249,7 @@ impl<'a> Analysis<'a> {
                     is_walked: false,
                     is_one_walk: false,
                     is_long: false,
+                    remembers_runs: false,
                 })
             }
         }
@@ -363,7 +368,8 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
     let taken = &|lvalue| is_copied(lvalue) || (around.is_streamed)(lvalue);
     let Choice { shape, mut streams, obstacles } =
         if around.has_lanes { streamer.following_affinity(of, taken) } else { streamer.choose(of, taken) };
-    let lanes = effects.has_loop.then(|| streamer.lanes(of, &streams, taken)).flatten();
+    let lanes =
+        (effects.has_loop && !around.may_recurse).then(|| streamer.lanes(of, &streams, taken)).flatten();
     for index in (0..streams.len()).filter(|_| is_remote) {
         streams[index].transfer = streamer.transfer(&streams[index], &streams, taken);
     }
@@ -376,7 +382,7 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
         _ if lanes.is_some() => true,
         Shape::Straight => {
             ownership.is_some()
-                || has_long_runs && !streams.is_empty()
+                || has_long_runs && !streams.is_empty() && !around.may_recurse
                 || streams.iter().any(Stream::is_mapped)
         }
         _ => !matches!(shape, Shape::Interleaved(_)),
@@ -398,6 +404,7 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
         may_be_short: least_extent < LONG_LOOP,
         is_walked,
         is_one_walk: false,
+        remembers_runs: !around.may_recurse,
         is_long: effects.has_loop || least_extent >= LONG_WALK,
     };
     if plan.needs_only_one_run(program, of) {

@@ -14,6 +14,27 @@ unsafe extern "C" fn upcr_first_run(
     thread: c_int,
 ) -> *const Found {
     // SAFETY: generated code declares the walk and its description together.
+    unsafe {
+        // The commonest loop gets a copy of the code to itself, of which the compiler can leave most out.
+        match of.is_simple() {
+            true => Walk::begin(walk, of, &job().geometry, [end, trips], position, thread.into()),
+            false => begin_any(walk, of, end, trips, position, thread),
+        }
+    }
+}
+
+/// # Safety
+/// As for `Walk::begin`.
+#[inline(never)]
+unsafe fn begin_any(
+    walk: *mut Walk,
+    of: &'static Loop,
+    end: i64,
+    trips: i64,
+    position: i64,
+    thread: c_int,
+) -> *const Found {
+    // SAFETY: the caller's promise.
     unsafe { Walk::begin(walk, of, &job().geometry, [end, trips], position, thread.into()) }
 }
 

@@ -50,6 +50,14 @@ pub struct Loop {
     layouts: *const Layout,
 }
 
+impl Loop {
+    /// Whether it deals its iterations to each thread in turn, and works out its own pointers.
+    #[inline(always)]
+    pub fn is_simple(&self) -> bool {
+        self.shape == Shape::Cyclic && self.streams == 0 && self.is_variable == 0 && self.measure == 1
+    }
+}
+
 /// C's `upcr_found_t`, up to its pointers.
 #[repr(C)]
 pub struct Found {
@@ -85,7 +93,11 @@ pub struct Walk {
     streams: usize,
 }
 
-const _: () = assert!(size_of::<Walk>() == 17 * size_of::<i64>());
+// The bytes that generated code sets aside for each.
+const _: () = assert!(matches!(
+    [size_of::<Walk>(), size_of::<Track>(), size_of::<Found>(), size_of::<Pointer>()],
+    [136, 32, 40, 24]
+));
 
 /// The array that follows `count` things from `first`.
 #[inline(always)]
@@ -140,6 +152,16 @@ impl Walk {
         }
     }
 
+    fn period_of_runs(&self) -> Option<i64> {
+        // These runs are one iteration each, with nothing else to them.
+        let is_nested = self.thread < 0 && self.of.shape == Shape::Cyclic && self.streams == 0;
+        if is_nested {
+            Some(1)
+        } else {
+            (self.of.period > 0).then(|| self.of.period * self.geometry.threads.value)
+        }
+    }
+
     /// # Safety
     /// See above.
     #[inline(always)]
@@ -174,7 +196,8 @@ impl Walk {
     /// See above.
     #[inline(always)]
     unsafe fn work_out(walk: *mut Walk) -> *const Found {
-        // SAFETY: the caller's promise. `next` always leads to room for a run.
+        // SAFETY: the caller's promise. `next` always leads to room for a run. That holds whatever C left there,
+        // as does a track's `period`, but all are plain numbers and are written before they are read.
         let (this, finder) = unsafe {
             let (found, streams) = ((*walk).next, (*walk).streams);
             let finder = Finder {
@@ -200,8 +223,11 @@ impl Walk {
         // SAFETY: the caller's promise. `next` moves on only while the memory has room.
         unsafe {
             let geometry = (*walk).geometry;
-            if (*walk).period == 0 && (*walk).of.period > 0 && !geometry.base.is_null() {
-                (*walk).period = (*walk).of.period * geometry.threads.value;
+            if (*walk).period == 0
+                && !geometry.base.is_null()
+                && let Some(period) = (*walk).period_of_runs()
+            {
+                (*walk).period = period;
                 (*walk).kept_from = (*walk).done;
             }
             (*walk).played_end = ptr::null_mut();

@@ -5,8 +5,10 @@ mod flags;
 use crate::request::Request;
 use flags::{ALIGN_LOOPS, NO_TRAPS, UNROLL_SMALL_LOOPS};
 
-/// What reads or unmasks floating-point exceptions. Translation drops the declarations that are not used.
-const WATCH_EXCEPTIONS: &[&str] = &["fetestexcept", "fegetexceptflag", "feenableexcept", "mxcsr"];
+/// What reads or unmasks floating-point exceptions, or changes the rounding, which gcc's inline `round` takes
+/// for granted. Translation drops the declarations that are not used.
+const WATCH_EXCEPTIONS: &[&str] =
+    &["fetestexcept", "fegetexceptflag", "feenableexcept", "fesetround", "fesetenv", "mxcsr"];
 
 /// Flags for compiling the preprocessed `c`. They go before the user's, which therefore win.
 pub fn gcc_flags(request: &Request, c: &[u8]) -> Vec<&'static str> {

@@ -7,7 +7,7 @@ use upcc_syntax::StmtId;
 use super::{Route, Runs};
 use crate::lower::Lowerer;
 use crate::lower::streams::product;
-use crate::opt::{Kept, LANES, Lanes};
+use crate::opt::{Kept, LANES, Lanes, Reach};
 
 /// What goes around the work of one lane.
 #[derive(Clone)]
@@ -42,10 +42,11 @@ impl Lowerer<'_> {
         for &Kept { variable, is_local, changes_in_loop } in &lanes.kept {
             let (name, ty) = (self.program.name_of(variable), self.program.symbols[variable].ty);
             let all = runs.name(&format!("{name}_lanes"));
-            runs.line(self.declare_value(ty, &format!("{all}[{LANES}]")) + ";");
+            // A type may be aligned beyond its size, and then has no arrays.
+            runs.line(format!("struct {{ {}; }} {all}[{LANES}];", self.declare_value(ty, "value")));
             let target = if is_local { self.declare_value(ty, name) } else { name.to_owned() };
-            loads += &format!("{target} = {all}[{number}]; (void){name}; ");
-            let store = format!("{all}[{number}] = {name}; ");
+            loads += &format!("{target} = {all}[{number}].value; (void){name}; ");
+            let store = format!("{all}[{number}].value = {name}; ");
             changes += if changes_in_loop { &store } else { "" };
             stores += &store;
         }
@@ -91,11 +92,17 @@ impl Lowerer<'_> {
     pub(super) fn set_up_each_lane(&mut self, runs: &mut Runs, from: usize, routes: &[Route]) {
         let Some(outer) = self.loops.lane.clone() else { return };
         let (mut work, mut lane) = (runs.lines.split_off(from).join(" "), Lane::clone(&outer));
-        for (stream, name, _) in routes {
-            runs.line(self.declare_pointer(stream.ty, &format!("{name}_lanes[{LANES}]")) + ";");
+        let mut keep = |name: &str, all: String, one: String| {
+            runs.lines.push(all + ";");
             work += &format!(" {name}_lanes[{}] = {name};", lane.number);
-            lane.opening +=
-                &format!("{} = {name}_lanes[{}]; ", self.declare_pointer(stream.ty, name), lane.number);
+            lane.opening += &format!("{one} = {name}_lanes[{}]; (void){name}; ", lane.number);
+        };
+        for (stream, name, stride) in routes {
+            let all = self.declare_pointer(stream.ty, &format!("{name}_lanes[{LANES}]"));
+            keep(name, all, self.declare_pointer(stream.ty, name));
+            if matches!(stream.reach, Reach::Undecided(_)) {
+                keep(stride, format!("long {stride}_lanes[{LANES}]"), format!("const long {stride}"));
+            }
         }
         runs.line(outer.around(&work) + ";");
         self.loops.lane = Some(Rc::new(lane));

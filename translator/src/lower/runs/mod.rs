@@ -183,6 +183,7 @@ impl Lowerer<'_> {
             runs.line(format!("const int {} = upcr_in_forall();", runs.nested()));
         }
         self.count_trips(runs);
+        let set_up = runs.lines.len();
         self.stay_in_pieces(runs, &plan.pieces);
         if plan.has_short_form() {
             runs.lines.extend([
@@ -203,7 +204,6 @@ impl Lowerer<'_> {
             runs.line(format!("const long {} = {trips};", runs.name("trips")));
             trips = runs.name("trips");
         }
-        let set_up = runs.lines.len();
         self.stay_in_pieces(runs, &pieces);
         if plan.is_walked {
             self.walk(runs, &trips, affinity);

@@ -121,10 +121,11 @@ impl Lowerer<'_> {
         let pace = plan.ownership.as_ref().map_or(Some((0, 0)), |of| {
             of.block.constant().filter(|&block| block > 0).zip(of.slope.constant())
         });
-        let has_one_run = plan.is_cyclic() && plan.streams.iter().all(Stream::never_ends);
-        let period = plan.period().filter(|_| !has_one_run).unwrap_or(0);
-        let (memory, count) = (if period > 0 { REMEMBERED_RUNS } else { 1 }, tracks.len());
-        let mut members = format!("long memory[{memory} * (5 + 3 * {count})];");
+        let period = plan.period().filter(|_| runs.is_tracked()).unwrap_or(0);
+        let (memory, count) =
+            (if period > 0 && plan.remembers_runs { REMEMBERED_RUNS } else { 1 }, tracks.len());
+        let mut members =
+            format!("long memory[{memory} * (upcr_words_a_run + upcr_words_a_stream * {count})];");
         if count > 0 {
             runs.line(format!("static const upcr_layout_t {layouts}[] = {{"));
             runs.lines.extend(tracks.iter().map(|track| self.layout(track)));
