@@ -60,13 +60,8 @@ UPCR_INLINE shared void *bupc_ptradd(shared const void *__p, size_t __block, siz
     return upcr_from_word(__word);
 }
 
-/* Whether two expressions or types have the same type. If not, it also draws a warning. */
-#define UPCR_SAME_TYPE(one, other) __builtin_types_compatible_p(__typeof__(one) *, __typeof__(other) *)
-#define bupc_assert_type(one, other)                                                \
-    __extension__({                                                                 \
-        (void)sizeof((char (*)[1])0 == (char (*)[2 - UPCR_SAME_TYPE(one, other)])0); \
-        UPCR_SAME_TYPE(one, other);                                                 \
-    })
+/* Whether two expressions or types have the same type. */
+#define bupc_assert_type(one, other) __builtin_types_compatible_p(__typeof__(one) *, __typeof__(other) *)
 
 /* There is no tracing. These behave as in a build of Berkeley UPC that has none. */
 #define bupc_trace_getmask() ""

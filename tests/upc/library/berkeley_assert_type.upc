@@ -1,6 +1,5 @@
-// A mismatch is a warning and a 0, even where UPC could not compare pointers to the two types.
+// A mismatch gives 0, even where UPC could not compare pointers to the two types.
 // threads: 1
-// flags: -w
 #include <assert.h>
 #include <upc.h>
 
