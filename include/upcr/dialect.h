@@ -36,12 +36,15 @@
 #define UPCR_INLINE static __inline__ __attribute__((__unused__))
 #endif
 
+/* To gcc this means nine times in ten, and it gives up registers for the tenth. */
 #define UPCR_LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 #if defined __clang__ ? __clang_major__ >= 11 : __GNUC__ >= 9
 #define UPCR_OFTEN(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
+#define UPCR_NEARLY_ALWAYS(condition) __builtin_expect_with_probability(!!(condition), 1, 0.998)
 #else
 #define UPCR_OFTEN(condition) (condition)
+#define UPCR_NEARLY_ALWAYS(condition) UPCR_LIKELY(condition)
 #endif
 
 #endif

@@ -145,7 +145,7 @@ UPCR_INLINE upcr_pshared_ptr_t upcr_array_element(upcr_pshared_ptr_t array, long
 UPCR_INLINE upcr_pshared_ptr_t upcr_first_round_element(upcr_pshared_ptr_t array, long n, long block,
                                                         unsigned long size) {
     unsigned long blocks = (unsigned long)n / (unsigned long)block;
-    if (UPCR_LIKELY(blocks < (unsigned long)upcr_threads())) return upcr_move(array, n, (long)blocks, 0, block, size);
+    if (UPCR_NEARLY_ALWAYS(blocks < (unsigned long)upcr_threads())) return upcr_move(array, n, (long)blocks, 0, block, size);
     return upcr_array_element(array, n, block, size);
 }
 
@@ -153,7 +153,7 @@ UPCR_INLINE upcr_pshared_ptr_t upcr_first_round_element(upcr_pshared_ptr_t array
 UPCR_INLINE upcr_pshared_ptr_t upcr_row_element(upcr_pshared_ptr_t array, long row, long column, unsigned long length,
                                                 long block, unsigned long size) {
     upcr_pshared_ptr_t first = upcr_array_element(array, row, block, size);
-    if (UPCR_LIKELY((unsigned long)column < length)) return upcr_add_indefinite(first, column, size);
+    if (UPCR_NEARLY_ALWAYS((unsigned long)column < length)) return upcr_add_indefinite(first, column, size);
     return upcr_array_element(array, row + column, block, size);
 }
 
@@ -173,19 +173,19 @@ UPCR_INLINE long upcr_subtract(upcr_shared_ptr_t p, upcr_shared_ptr_t q, long bl
 
 /* The thread that an integer affinity names (§6.6.2). It may be any 64-bit value, such as a hash. */
 UPCR_INLINE long upcr_affinity_thread(long affinity) {
-    if (UPCR_LIKELY((unsigned long)affinity >> 46 == 0))
+    if (UPCR_NEARLY_ALWAYS((unsigned long)affinity >> 46 == 0))
         return affinity - upcr_rounds_unsigned((unsigned long)affinity) * upcr_threads();
     return (affinity % upcr_threads() + upcr_threads()) % upcr_threads();
 }
 
 UPCR_INLINE long upcr_unsigned_affinity_thread(unsigned long affinity) {
-    if (UPCR_LIKELY(affinity >> 46 == 0)) return upcr_affinity_thread((long)affinity);
+    if (UPCR_NEARLY_ALWAYS(affinity >> 46 == 0)) return upcr_affinity_thread((long)affinity);
     return (long)(affinity % (unsigned long)upcr_threads());
 }
 
 /* The program's own `n / THREADS`. It too should need no hardware division. */
 UPCR_INLINE long upcr_over_threads(long n) {
-    return UPCR_LIKELY((unsigned long)n >> 46 == 0) ? upcr_rounds_unsigned((unsigned long)n) : n / upcr_threads();
+    return UPCR_NEARLY_ALWAYS((unsigned long)n >> 46 == 0) ? upcr_rounds_unsigned((unsigned long)n) : n / upcr_threads();
 }
 
 UPCR_INLINE long upcr_modulo_threads(long n) { return n - upcr_over_threads(n) * upcr_threads(); }

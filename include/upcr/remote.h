@@ -52,7 +52,7 @@ UPCR_INLINE void upcr_remote_append(upcr_pshared_ptr_t p, unsigned long kind, un
     __asm__("" : "+r"(view)); /* Keeps gcc from finding the table only after it has the thread. */
     view += upcr_thread(p);
     entry = view->next;
-    if (UPCR_LIKELY((unsigned long)entry < (unsigned long)view->end)) {
+    if (UPCR_NEARLY_ALWAYS((unsigned long)entry < (unsigned long)view->end)) {
         entry[0] = upcr_remote_offset(p) << 8 | kind;
         entry[1] = value;
         /* The progress thread sends entries that linger. */

@@ -24,7 +24,8 @@ use crate::program::{Program, SymbolId, SymbolKind};
 const LONG_LOOP: i128 = 64;
 /// And so many hide that of a call for each run.
 const LONG_RUN: i64 = 256;
-const LONG_WALK: i128 = 1024;
+/// So many hide that of starting a walk.
+const LONG_WALK: i128 = 4096;
 /// Times THREADS, this still cannot overflow.
 const LONGEST_PERIOD: i64 = 1 << 24;
 
@@ -376,7 +377,7 @@ fn with_streams(header: Header, of: &Loop, range: Option<&Range>, around: &Surro
     let extent = range.and_then(|range| range.greatest.minus(&range.least));
     let least_extent = extent.map_or(0, |extent| body.values.interval(&extent).0);
     let has_long_runs = effects.has_loop
-        || least_extent >= LONG_RUN.into() && streams.iter().all(|stream| !stream.has_runs_under(LONG_RUN));
+        || least_extent >= LONG_WALK && streams.iter().all(|stream| !stream.has_runs_under(LONG_RUN));
     let is_walked = match shape {
         _ if around.has_lanes => false,
         _ if lanes.is_some() => true,
