@@ -67,7 +67,19 @@ impl Counter {
     }
 
     fn origin(&self) -> String {
-        format!("{}{}", self.origin, if self.is_unsigned() { "u" } else { "" })
+        // A wide counter may start just below the top of an `int`, where a sum of plain constants would overflow.
+        let is_wide = self.c_type != "int" && self.origin > i16::MAX.into();
+        format!(
+            "{}{}",
+            self.origin,
+            if self.is_unsigned() {
+                "u"
+            } else if is_wide {
+                "L"
+            } else {
+                ""
+            }
+        )
     }
 
     fn value_at(&self, position: &Term) -> String {

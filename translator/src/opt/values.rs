@@ -203,9 +203,10 @@ impl<'a> Values<'a> {
         )
     }
 
-    /// The result of arithmetic in `ty`. Signed overflow is undefined, so it is taken not to happen.
+    /// The result of arithmetic in `ty`. Signed overflow is undefined, so it is taken not to happen,
+    /// except in a constant: there the C compiler only warns, and wraps it.
     fn result(&self, exact: Polynomial, ty: Integer) -> Option<Polynomial> {
-        if ty.signed && !self.program.options.signed_overflow_wraps {
+        if ty.signed && !self.program.options.signed_overflow_wraps && exact.constant().is_none() {
             Some(exact)
         } else {
             self.wrapped(exact, ty)
