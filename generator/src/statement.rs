@@ -6,7 +6,7 @@ use crate::data::{View, ViewKind, is_real};
 use crate::expression::callee_scope;
 use crate::loops::Sharing;
 use crate::scope::{Generator, Scope, Size, Term, Writes};
-use crate::text::{block, either, upc};
+use crate::text::{block, either, model, upc};
 
 /// No loop or call is started inside this many of them.
 const MAX_DEPTH: u32 = 3;
@@ -81,7 +81,8 @@ impl Generator {
             false => format!("for (int {counter} = {trips} - 1; {counter} >= 0; {counter}--)"),
         };
         let body = (0..self.pick(&[1, 1, 2])).flat_map(|_| self.assignment(&scope)).collect();
-        let sweep = block(&head, body);
+        // Sweeps inside other loops must count towards the model's limit on a case's length.
+        let sweep = block(&head, [vec![model(format!("if ({counter} % 64 == 0) tick();"))], body].concat());
         if self.scale > 1 || self.chance(70) {
             return sweep;
         }
