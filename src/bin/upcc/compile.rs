@@ -255,7 +255,7 @@ impl Unit<'_> {
             command.args(OLD_C);
         }
         if !backend.is_clang {
-            command.args(tuning::gcc_flags(request, &fs::read(c).unwrap_or_default()));
+            command.args(tuning::gcc_flags(request, c)?);
         }
         command.args(&request.common_flags).args(if backend.is_clang {
             WOKEN_IN_CLANG

@@ -36,22 +36,23 @@ impl Streamer<'_, '_> {
             return plain;
         }
         let is_better = |other: &Choice| other.obstacles.len() < plain.obstacles.len();
-        let mapped = || {
-            let streamer = Streamer { may_map: true, ..*self };
-            Some(streamer.straight(taken, Shape::Straight))
-                .filter(|mapped| self.is_likely_long() && !self.body.may_break && is_better(mapped))
-        };
+        if let Some(tiled) = self.every_tile(of, taken)
+            && tiled.obstacles.len() <= plain.obstacles.len()
+        {
+            return tiled;
+        }
+        let may_map = !plain.obstacles.is_empty() && self.is_likely_long() && !self.body.may_break;
+        let mapped =
+            may_map.then(|| Streamer { may_map, ..*self }.straight(taken, Shape::Straight)).filter(is_better);
         let in_passes = || {
             let interleaving = self.interleaving(of, &plain.streams, &plain.obstacles)?;
             let streamer = Streamer { period: Some(interleaving.period), ..*self };
             Some(streamer.straight(taken, Shape::Interleaved(interleaving))).filter(is_better)
         };
-        let sweep =
-            (self.every_tile(of, taken).filter(|tiled| tiled.obstacles.len() <= plain.obstacles.len()))
-                .or_else(|| mapped().filter(|mapped| self.only_gathers(mapped)))
-                .or_else(in_passes)
-                .or_else(mapped);
-        sweep.unwrap_or(plain)
+        match mapped {
+            Some(mapped) if self.only_gathers(&mapped) => mapped,
+            mapped => in_passes().or(mapped).unwrap_or(plain),
+        }
     }
 
     /// The choice without the devices for sweeps.

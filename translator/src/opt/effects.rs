@@ -90,6 +90,17 @@ pub fn clauses(of: &Loop) -> impl Iterator<Item = Node> {
     [of.head.condition, of.head.step, of.head.affinity].into_iter().flatten().map(Node::Expr)
 }
 
+/// The variables and functions that some code names.
+pub fn names(program: &Program, nodes: impl IntoIterator<Item = Node>) -> FxHashSet<SymbolId> {
+    let mut names = FxHashSet::default();
+    for node in nodes {
+        program.tree.each(node, &mut |part| {
+            names.extend(if let Node::Expr(expr) = part { program.typed[expr].symbol } else { None })
+        });
+    }
+    names
+}
+
 /// Visits an expression's children, and in place of any arithmetic among them its operands. A long sum costs no stack.
 pub fn each_operand(program: &Program, expr: ExprId, visit: &mut dyn FnMut(Node)) {
     program.tree.walk(Node::Expr(expr), &mut |node| {

@@ -14,7 +14,7 @@ use super::counters::{Place, comma_parts, items_of};
 use super::effects::{can_be_pointed_to, may_alias};
 use super::ownership::Ownership;
 use super::polynomial::Polynomial;
-use super::streams::{Obstacle, Reach, SHORTEST_USEFUL_RUN, Stream, Streamer};
+use super::streams::{Obstacle, SHORTEST_USEFUL_RUN, Stream, Streamer};
 use super::touches::{Doubt, Survey, Touch};
 use super::values::{Pointer, Values, is_within, type_interval};
 use crate::program::{Program, SymbolId};
@@ -52,15 +52,9 @@ impl Streamer<'_, '_> {
         let period = periods.filter_map(|one| self.period_of(one.0)).max()?;
         let least_trips = values.threads().scaled(SHORTEST_USEFUL_RUN * period)?;
         let is_short = self.range.and_then(|range| range.greatest.minus(&range.least)?.minus(&least_trips));
-        let ends_runs_soon = |stream: &Stream| match stream.reach {
-            Reach::Block(_) => {
-                stream.slope.constant().is_none_or(|slope| slope.abs() > stream.block / SHORTEST_RUN)
-            }
-            _ => false,
-        };
         let pays = self.may_copy
             && is_short.is_none_or(|spare| values.interval(&spare).1 >= 0)
-            && !streams.iter().any(ends_runs_soon)
+            && !streams.iter().any(|stream| stream.has_runs_under(SHORTEST_RUN))
             && self
                 .ownership
                 .and_then(Ownership::iterations_per_block)

@@ -7,12 +7,11 @@
 //! It is legal if the outer iterations are independent ([`super::interleaving`]), the inner loop makes the same
 //! trips in each, and every variable that two phases share is given its value in the first.
 
-use rustc_hash::FxHashSet;
 use upcc_syntax::{BinaryOp, ExprId, ExprKind, Loop, LoopKind, Node, StmtId, StmtKind};
 
 use super::accesses::Element;
 use super::counters::{comma_parts, definitions, items_of};
-use super::effects::{can_be_pointed_to, clauses};
+use super::effects::{can_be_pointed_to, clauses, names};
 use super::ownership::Owner;
 use super::polynomial::Atom;
 use super::streams::{SHORTEST_USEFUL_RUN, Stream, Streamer};
@@ -42,16 +41,6 @@ pub struct Kept {
     /// The first phase declares it, so the others must do so again.
     pub is_local: bool,
     pub changes_in_loop: bool,
-}
-
-fn names(program: &Program, nodes: impl IntoIterator<Item = Node>) -> FxHashSet<SymbolId> {
-    let mut names = FxHashSet::default();
-    for node in nodes {
-        program.tree.each(node, &mut |part| {
-            names.extend(if let Node::Expr(expr) = part { program.typed[expr].symbol } else { None })
-        });
-    }
-    names
 }
 
 /// Whether the first of some statements to name a variable just gives it a value.
@@ -154,8 +143,7 @@ impl Streamer<'_, '_> {
         let (values, mut suits_vectors) = (&self.body.values, true);
         for (number, access) in self.body.accesses.iter().enumerate() {
             let Some(ranges) = &access.inner else { continue };
-            let is_served = taken(access.lvalue)
-                || streams.iter().flat_map(|stream| &stream.uses).any(|one| one.access == number);
+            let is_served = taken(access.lvalue) || streams.iter().any(|stream| stream.serves(number));
             let needs_divisions = |element: &Element| {
                 let is_outer = |symbol| self.counters.iter().any(|counter| counter.symbol == symbol);
                 let differs = matches!(element.pointer.base, Base::Counter(_))

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use upcc_syntax::{Node, StmtId};
 
 use super::Analysis;
+use super::effects::names;
 
 /// A function that reaches more than so many others is taken to recurse, to keep the search short.
 const MOST_CALLEES: usize = 200;
@@ -24,11 +25,7 @@ impl Analysis<'_> {
     }
 
     fn functions_in(&self, body: StmtId) -> FxHashSet<StmtId> {
-        let (program, mut bodies) = (self.program, FxHashSet::default());
-        program.tree.each(Node::Stmt(body), &mut |node| {
-            let symbol = if let Node::Expr(expr) = node { program.typed[expr].symbol } else { None };
-            bodies.extend(symbol.and_then(|symbol| program.function_bodies.get(&symbol)));
-        });
-        bodies
+        let named = names(self.program, [Node::Stmt(body)]);
+        named.iter().filter_map(|symbol| self.program.function_bodies.get(symbol).copied()).collect()
     }
 }

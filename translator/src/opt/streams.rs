@@ -108,6 +108,11 @@ impl Stream {
         stride
     }
 
+    /// Whether one of its uses is the body's access with this index.
+    pub fn serves(&self, access: usize) -> bool {
+        self.uses.iter().any(|one| one.access == access)
+    }
+
     pub fn is_mapped(&self) -> bool {
         matches!(self.reach, Reach::Mapped(_))
     }
@@ -185,16 +190,17 @@ impl Streamer<'_, '_> {
         if offset.has(&has_moved) {
             return Err(Obstacle::NotAffine);
         }
+        let has_invariant = |value: &Polynomial, test: &dyn Fn(ExprId) -> bool| {
+            value.has(&|atom| matches!(*atom, Atom::Invariant(expr) if test(expr)))
+        };
+        let first_has = |test: &dyn Fn(ExprId) -> bool| {
+            has_invariant(&first.index, test) || matches!(first.base, Base::Invariant(expr) if test(expr))
+        };
         let is_unsafe = |expr| values.may_fault(expr) && !self.is_always_evaluated(expr);
-        let has_unsafe =
-            |value: &Polynomial| value.has(&|atom| matches!(*atom, Atom::Invariant(expr) if is_unsafe(expr)));
-        let has_unsafe_base = || matches!(first.base, Base::Invariant(expr) if is_unsafe(expr));
-        if !access.is_certain && (has_unsafe(&first.index) || has_unsafe(&offset) || has_unsafe_base()) {
+        if !access.is_certain && (first_has(&is_unsafe) || has_invariant(&offset, &is_unsafe)) {
             return Err(Obstacle::MayFault);
         }
-        let may_fault =
-            first.index.has(&|atom| matches!(*atom, Atom::Invariant(expr) if values.may_fault(expr)))
-                || matches!(first.base, Base::Invariant(expr) if values.may_fault(expr));
+        let may_fault = first_has(&|expr| values.may_fault(expr));
         let reach = self
             .reach(&first, &slope, width, block)
             .filter(|_| pieces.iter().all(is_long))

@@ -22,8 +22,7 @@ impl Streamer<'_, '_> {
         let accesses = || stream.uses.iter().map(|one| &self.body.accesses[one.access]);
         let writes = accesses().any(|access| access.usage != Use::Read);
         let conflicts = |(index, other): (usize, &Access)| {
-            let is_streamed = taken(other.lvalue)
-                || all.iter().flat_map(|stream| &stream.uses).any(|one| one.access == index);
+            let is_streamed = taken(other.lvalue) || all.iter().any(|stream| stream.serves(index));
             let is_elsewhere = match (stream.first.base, program.root_variable(other.lvalue)) {
                 (Base::Object(own), Some(others)) => own != others,
                 _ => false,

@@ -119,7 +119,9 @@ impl Finder<'_> {
             self.tracks.iter().zip(self.layouts).all(|(track, layout)| track.starts_tile(layout, first));
         let is_at_start = blocks.room == blocks.length && are_in_step;
         // Tiles cannot serve a nested loop, nor will streams that start one out of step ever fall in.
-        if if is_sweep { blocks.room == blocks.length && !are_in_step } else { walk.thread < 0 } {
+        let can_never_tile =
+            if is_sweep { blocks.room == blocks.length && !are_in_step } else { walk.thread < 0 };
+        if can_never_tile {
             (self.found.count, self.found.direct) = (left, 0);
             return left;
         }

@@ -134,7 +134,7 @@ impl Lowerer<'_> {
         }
         let lane = self.loops.lane.take();
         let text = self.on_its_line(runs.of.body);
-        format!(" {{{first}{} }}", lane.map_or(text.clone(), |lane| lane.around(&text)))
+        format!(" {{{first}{} }}", lane.map(|lane| lane.around(&text)).unwrap_or(text))
     }
 
     /// A statement of the user's, at its own line and column.
